@@ -1,0 +1,1 @@
+"""The one path through the model: geometry in; vectors, captions and objects out."""

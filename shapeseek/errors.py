@@ -1,0 +1,9 @@
+"""Errors whose message is a sentence for the user."""
+
+
+class ShapeseekError(Exception):
+    """A problem that the user can fix. The message says what it is."""
+
+
+class UnreadableFileError(ShapeseekError):
+    """A file that cannot be turned into geometry."""

@@ -1,0 +1,1 @@
+"""Benchmark sets, scored through the public API."""

@@ -1,0 +1,1 @@
+"""Meshes and point clouds: reading, sampling, voxels, segments and rendering."""

@@ -1,0 +1,1 @@
+"""Uni3DL, with a file for each box of the paper's figure 2."""

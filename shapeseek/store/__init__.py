@@ -1,0 +1,1 @@
+"""SQL rows, and the FAISS cache over their vectors."""

@@ -1,0 +1,1 @@
+"""Made-up data: demo shapes, composed rooms, simulated scans and sentences."""

@@ -1,0 +1,1 @@
+"""The training pack, the losses and the trainers."""
