@@ -7,3 +7,7 @@ class ShapeseekError(Exception):
 
 class UnreadableFileError(ShapeseekError):
     """A file that cannot be turned into geometry."""
+
+
+class ModelUnavailableError(ShapeseekError):
+    """The weights or the frozen encoder cannot be loaded, so no file can be analysed."""
