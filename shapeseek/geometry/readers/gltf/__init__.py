@@ -1,0 +1,5 @@
+"""glTF and GLB. General mesh libraries skip sparse, quantised and instanced data without a word."""
+
+from shapeseek.geometry.readers.gltf.scene import read
+
+__all__ = ["read"]
