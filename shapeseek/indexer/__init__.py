@@ -1,1 +1,1 @@
-"""Files in, rows out."""
+"""Files to rows: walk, plan, read in worker processes, analyse in batches, write."""

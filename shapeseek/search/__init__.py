@@ -1,1 +1,1 @@
-"""Queries in, ranked hits out."""
+"""Queries to ranked answers."""

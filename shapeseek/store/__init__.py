@@ -1,1 +1,1 @@
-"""SQL rows, and the FAISS cache over their vectors."""
+"""The library on disk. SQL is the truth, vectors included; the FAISS files are a cache of it."""

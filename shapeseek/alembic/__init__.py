@@ -1,0 +1,1 @@
+"""The migrations that `shapeseek.store` applies when it opens a library."""

@@ -1,0 +1,62 @@
+"""Checking what a user asks, and turning pictures into something the encoder takes."""
+
+from collections.abc import Sequence
+from typing import IO, TYPE_CHECKING, TypeAlias
+
+from shapeseek.errors import ShapeseekError
+from shapeseek.store.columns import printable
+from shapeseek.store.filters import as_list
+from shapeseek.store.paths import AnyPath
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Picture: TypeAlias = "AnyPath | IO[bytes] | Image"
+
+_MOST_RESULTS = 100_000_000  # more than any library has, and few enough for every database's LIMIT
+_LONGEST_TEXT = 4000  # the encoder reads the first 64 tokens
+
+
+def result_count(k: int) -> int:
+    if k < 1:
+        raise ShapeseekError("Ask for at least one result.")
+    return min(k, _MOST_RESULTS)
+
+
+def exactly_one(**queries: object) -> None:
+    if sum(query is not None for query in queries.values()) != 1:
+        raise ShapeseekError(f"Give exactly one of: {', '.join(queries)}.")
+
+
+def clean_text(text: str) -> str:
+    if not (cleaned := " ".join(printable(text[:_LONGEST_TEXT]).split())):
+        raise ShapeseekError("The query is empty. Say what you are looking for.")
+    return cleaned
+
+
+def clean_labels(labels: Sequence[str]) -> list[str]:
+    """Without blanks and repeats, which would split a label's probability."""
+    distinct: dict[str, str] = {}
+    for label in filter(str.strip, as_list(labels)):
+        distinct.setdefault(clean_text(label).casefold(), clean_text(label))
+    if not distinct:
+        raise ShapeseekError("The list of labels is empty.")
+    return list(distinct.values())
+
+
+def open_picture(picture: Picture) -> "Image":
+    """Upright, in RGB, and on white where it was transparent."""
+    from PIL import Image, ImageOps
+
+    try:
+        if isinstance(picture, Image.Image):
+            upright = ImageOps.exif_transpose(picture)
+        else:
+            with Image.open(picture) as opened:
+                opened.draft(None, (896, 896))  # a JPEG from a camera decodes many times faster
+                upright = ImageOps.exif_transpose(opened)
+        coloured = upright.convert("RGBA")
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or "it is damaged, or is not a JPEG, PNG, WebP or the like"
+        raise ShapeseekError(f"The picture cannot be read: {cause}.") from error
+    return Image.alpha_composite(Image.new("RGBA", coloured.size, "white"), coloured).convert("RGB")

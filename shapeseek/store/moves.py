@@ -1,0 +1,64 @@
+"""Recognising a moved or renamed file, so that its tags and descriptions follow it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from pathlib import PurePath
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select, update
+
+from shapeseek.store import ledger, notes, sources
+from shapeseek.store.schema import files
+
+
+class _File(NamedTuple):
+    id: int
+    path: str
+    digest: bytes
+    arrived: bool
+    present: bool
+    has_notes: bool
+
+
+def settle(connection: Connection, is_on_disk: Callable[[str], bool]) -> dict[str, str]:
+    """Pair files that are gone with new ones of the same geometry. Returns new paths by old path."""
+    arrivals = files.alias()
+    query = (
+        select(files.c.id, files.c.path, files.c.digest, files.c.arrived, ledger.PRESENT, ledger.HAS_NOTES)
+        .where(files.c.digest.in_(select(arrivals.c.digest).where(arrivals.c.arrived)))
+        .order_by(files.c.digest, files.c.path)
+    )
+    pairs = []
+    for _, group in groupby(map(_File._make, connection.execute(query)), lambda file: file.digest):
+        if len(twins := list(group)) > 1:
+            here = {file.id for file in twins if file.present and is_on_disk(file.path)}
+            gone = [file for file in twins if file.id not in here]
+            pairs += _pair(gone, [file for file in twins if file.id in here and file.arrived])
+
+    for old, heir in pairs:
+        if old.has_notes:
+            notes.hand_over(connection, giver=old.id, heir=heir.id)
+    ledger.withdraw(connection, (old.path for old, _ in pairs))
+    connection.execute(update(files).where(files.c.arrived).values(arrived=False))
+    sources.forget_vanished(connection, is_on_disk)
+    return {old.path: heir.path for old, heir in pairs}
+
+
+def _pair(gone: Sequence[_File], new: Sequence[_File]) -> list[tuple[_File, _File]]:
+    """Among identical files, match folder and name first, then the name alone, then any."""
+    heirs: dict[_File, _File] = {}
+    for parts in (2, 1, 0):
+        taken = set(heirs.values())
+        waiting = defaultdict(list)
+        for file in reversed(new):
+            if file not in taken:
+                waiting[_ending(file, parts)].append(file)
+        for file in gone:
+            if file not in heirs and (alike := waiting[_ending(file, parts)]):
+                heirs[file] = alike.pop()
+    return list(heirs.items())
+
+
+def _ending(file: _File, parts: int) -> tuple[str, ...]:
+    return PurePath(file.path).parts[::-1][:parts]

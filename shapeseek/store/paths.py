@@ -1,0 +1,43 @@
+"""Paths as the library spells them: absolute, with `pack.zip!/inner.obj` for a file in an archive."""
+
+import os
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, or_
+
+from shapeseek.geometry.readers import archives
+
+AnyPath = str | os.PathLike[str]
+
+
+def absolute(path: AnyPath) -> str:
+    """Links are not resolved, so results use the names that the user knows."""
+    file, members = archives.split(Path(path))
+    return archives.SEPARATOR.join([str(file), *members])
+
+
+def file_on_disk(path: str) -> Path:
+    """The archive for a file inside one, and otherwise the file itself."""
+    return archives.split(path)[0]
+
+
+def is_archive(path: str) -> bool:
+    return path.lower().endswith(tuple(archives.ARCHIVE_SUFFIXES))
+
+
+def _prefixes(folder: str) -> tuple[str, ...]:
+    as_folder = folder.rstrip(os.sep) + os.sep
+    return (as_folder, folder + archives.SEPARATOR) if is_archive(folder) else (as_folder,)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` itself or lies in it. An archive counts as a folder."""
+    return path == folder or path.startswith(_prefixes(folder))
+
+
+def within(column: ColumnElement[str], folder: str) -> ColumnElement[bool]:
+    """`is_within` in SQL, as ranges: they use the index, and a name's `%` is no wildcard."""
+    ranges = [
+        (column >= start) & (column < start[:-1] + chr(ord(start[-1]) + 1)) for start in _prefixes(folder)
+    ]
+    return or_(column == folder, *ranges)

@@ -1,0 +1,64 @@
+"""What the user asked to have indexed or left out, and what failed there."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, fields
+
+from sqlalchemy import Connection, delete, exists, insert, select
+
+from shapeseek.store.filters import ITEMS
+from shapeseek.store.paths import is_within, within
+from shapeseek.store.records import Failure, Source
+from shapeseek.store.schema import failures, files, ignored, sources
+
+
+def remembered(connection: Connection) -> list[Source]:
+    columns = [sources.c[field.name] for field in fields(Source)]
+    return [Source(*row) for row in connection.execute(select(*columns).order_by(sources.c.path))]
+
+
+def identities(connection: Connection) -> dict[str, str]:
+    return {row.path: row.identity for row in connection.execute(select(sources))}
+
+
+def remember(connection: Connection, source: Source, identity: str) -> None:
+    connection.execute(delete(sources).where(sources.c.path == source.path))
+    connection.execute(delete(ignored).where(ignored.c.path == source.path))
+    connection.execute(delete(failures).where(within(failures.c.path, source.path)))  # they are tried again
+    connection.execute(insert(sources).values(**asdict(source), identity=identity))
+
+
+def forget(connection: Connection, path: str) -> bool:
+    """Forget the sources and failures in a path. Returns whether there were any."""
+    deleted = [
+        connection.execute(delete(table).where(within(table.c.path, path))) for table in (sources, failures)
+    ]
+    return any(result.rowcount for result in deleted)
+
+
+def forget_vanished(connection: Connection, is_on_disk: Callable[[str], bool]) -> None:
+    """Forget the sources that are gone and have no items left, as after a rename."""
+    for source in remembered(connection):
+        has_items = exists().select_from(ITEMS).where(within(files.c.path, source.path))
+        if not is_on_disk(source.path) and not connection.scalar(select(has_items)):
+            forget(connection, source.path)
+
+
+def ignore(connection: Connection, path: str) -> None:
+    """Keep a path out of every later rescan, until it is itself given to `index`."""
+    connection.execute(delete(ignored).where(within(ignored.c.path, path)))
+    if any(is_within(path, source.path) for source in remembered(connection)):
+        connection.execute(insert(ignored).values(path=path))
+
+
+def ignored_paths(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(ignored.c.path).order_by(ignored.c.path)))
+
+
+def failed(connection: Connection) -> list[Failure]:
+    return [Failure(*row) for row in connection.execute(select(failures).order_by(failures.c.path))]
+
+
+def record_failures(connection: Connection, new: Sequence[Failure]) -> None:
+    for failure in new:
+        connection.execute(delete(failures).where(failures.c.path == failure.path))
+        connection.execute(insert(failures).values(asdict(failure)))
