@@ -37,7 +37,8 @@ class Library(Browser):
     """A searchable collection of 3D files. Threads may share it, and may search while one indexes.
 
     It is the folder `path`, else `$SHAPESEEK_LIBRARY`, else one in the user's data directory. With a
-    `database` URL its rows are kept there. The model loads when a call first needs it.
+    `database` URL, or `$SHAPESEEK_DATABASE`, its rows are kept there.
+    The model loads when a call first needs it.
     """
 
     def __init__(
@@ -51,7 +52,7 @@ class Library(Browser):
     ) -> None:
         folder = path or os.environ.get("SHAPESEEK_LIBRARY") or user_data_path("shapeseek", False) / "library"
         self.path = Path(absolute(Path(folder).expanduser()))
-        super().__init__(Database(self.path, database))
+        super().__init__(Database(self.path, database or os.environ.get("SHAPESEEK_DATABASE") or None))
         make_analyser = (
             partial(Analyser, weights=weights, device=device) if analyser is None else lambda: analyser
         )

@@ -1,0 +1,5 @@
+"""`python -m shapeseek`."""
+
+from shapeseek.cli import main
+
+main()

@@ -1,0 +1,60 @@
+"""The `shapeseek` command: its verbs, and what becomes of an error."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from shapeseek.cli import collection, indexing, scenes, shapes
+from shapeseek.cli.opening import DatabaseOption, DeviceOption, LibraryOption, WeightsOption
+from shapeseek.errors import ShapeseekError
+
+app = typer.Typer(
+    name="shapeseek",
+    help="Search 3D models and room scans by sentence, photo or shape.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PANELS = {
+    "Build a library": [indexing.index, indexing.import_descriptions, indexing.remove, indexing.inspect],
+    "Shapes": [shapes.search, shapes.describe, shapes.label, shapes.duplicates],
+    "Scenes": [scenes.locate, scenes.segment, scenes.export],
+    "Look after it": [collection.list_, collection.tag, collection.status],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"shapeseek {version('shapeseek')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_the_verb(
+    context: typer.Context,
+    library: LibraryOption = None,
+    database: DatabaseOption = None,
+    weights: WeightsOption = None,
+    device: DeviceOption = "auto",
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    context.obj = {"library": library, "database": database, "weights": weights, "device": device}
+
+
+def main() -> None:
+    try:
+        app()
+    except (ShapeseekError, OSError) as error:
+        from shapeseek.cli.display import warn
+
+        warn(str(error))
+        sys.exit(1)

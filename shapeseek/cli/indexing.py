@@ -1,0 +1,165 @@
+"""The commands that fill a library, and the one that shows how a file is read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from shapeseek.cli import options
+from shapeseek.cli.display import counted, note, print_facts, print_json, report_failures, say
+from shapeseek.cli.opening import with_library
+
+if TYPE_CHECKING:
+    from shapeseek import IndexReport, Library, Progress
+
+_MOST_SCENES_NAMED = 20
+
+
+@with_library
+def index(
+    library: "Library",
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="Folders, archives or files. With none, rescan all earlier ones."
+        ),
+    ] = None,
+    *,
+    kind: Annotated[
+        Literal["auto", "shape", "scene"], typer.Option("--as", help="What the files are.")
+    ] = "auto",
+    up: options.Up = "auto",
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Skip names such as '*_lod?.*'. Repeatable.")
+    ] = None,
+    root: options.Root = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the model on a Ray cluster.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add 3D files and room scans to the library, or bring it up to date with them."""
+    if not paths and (kind != "auto" or up != "auto" or exclude or root):
+        raise typer.BadParameter(
+            "--as, --up, --exclude and --root need a PATH. A rescan keeps the earlier ones."
+        )
+    try:
+        with _progress_bar() as progress:
+            report = library.index(
+                *paths or (), kind=kind, up=up, exclude=exclude or (), root=root, ray=ray, progress=progress
+            )
+    except KeyboardInterrupt:
+        note("Stopped. What was finished is kept, and the same command goes on from there.")
+        raise
+    if as_json:
+        print_json(report)
+    else:
+        _summarise(report, chose_kinds=kind == "auto")
+    report_failures(report.failed)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    from rich import progress as bars
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
+    bar = bars.Progress(
+        *columns, bars.TimeRemainingColumn(), console=console, transient=True, disable=not console.is_terminal
+    )
+    task = bar.add_task("Looking for changes", total=None)
+
+    def show(progress: "Progress") -> None:
+        failed = f" ({progress.failed:,} failed)" if progress.failed else ""
+        bar.update(task, description=f"Indexing{failed}", completed=progress.done, total=progress.total)
+        if not console.is_terminal:
+            note(f"Indexing: {progress.done:,} of {progress.total:,}{failed}")
+
+    with bar:
+        yield show
+
+
+def _summarise(report: "IndexReport", *, chose_kinds: bool) -> None:
+    moved = f" ({report.moved:,} moved)" if report.moved else ""
+    say(
+        f"{report.indexed:,} indexed, {report.unchanged:,} unchanged{moved}, "
+        f"{report.removed:,} removed, {len(report.failed):,} failed."
+    )
+    if chose_kinds and report.scenes:
+        say(f"Took {counted(len(report.scenes), 'file')} for scenes, and any others for shapes (see --as):")
+        for path in report.scenes[:_MOST_SCENES_NAMED]:
+            say(f"  {path}")
+        if len(report.scenes) > _MOST_SCENES_NAMED:
+            say("  ... and more: shapeseek list --kind scene")
+    elif chose_kinds and report.indexed:
+        say("Took them for shapes. For a room scan, use --as scene.")
+    if report.warned:
+        note(f"{counted(report.warned, 'file')} had warnings. To see them: shapeseek list --warnings")
+    if not (report.indexed or report.unchanged or report.removed or report.failed):
+        note("No 3D files were found there.")
+
+
+@with_library
+def import_descriptions(
+    library: "Library",
+    table: Annotated[Path, typer.Argument(metavar="CSV", help="With the columns path and description.")],
+    *,
+    as_json: options.Json = False,
+) -> None:
+    """Attach your own descriptions to items, for `search` and `describe` to use."""
+    report = library.import_descriptions(table)
+    if as_json:
+        print_json(report)
+    else:
+        say(f"{report.imported:,} imported, {report.unchanged:,} unchanged, {len(report.failed):,} failed.")
+    report_failures(report.failed)
+
+
+@with_library
+def remove(
+    library: "Library",
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    *,
+    as_json: options.Json = False,
+) -> None:
+    """Take items out of the library, also in later rescans. The files themselves stay."""
+    removed = library.remove(*paths)
+    if as_json:
+        print_json({"removed": removed})
+    else:
+        say(f"Removed {counted(removed, 'item')}. To undo this, give the same path to `shapeseek index`.")
+
+
+def inspect(
+    file: Annotated[str, typer.Argument(metavar="FILE")],
+    *,
+    root: options.Root = None,
+    up: options.Up = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Show what is read from a file. Needs no model and no library."""
+    from shapeseek.indexer.single import read_one
+    from shapeseek.indexer.workers import Workers
+
+    with closing(Workers()) as workers:
+        reading = read_one(workers, file, root)
+    geometry = reading.geometry
+    facts = {
+        "triangles": len(geometry.faces),
+        "points": len(geometry.vertices),
+        "extent": geometry.extent.tolist(),
+        "has_colour": geometry.has_colour,
+        "textures": len(geometry.textures),
+        "up": geometry.up if up == "auto" else up,
+    }
+    if as_json:
+        print_json(facts | {"warnings": reading.warnings})
+        return
+    extent = " x ".join(f"{side:.6g}" for side in geometry.extent)
+    has_colour = "yes" if geometry.has_colour else "no"
+    print_facts(facts | {"extent": extent, "has_colour": has_colour, "up": facts["up"] or "not declared"})
+    for warning in reading.warnings:
+        say(f"Warning: {warning}", fg="yellow")
