@@ -50,7 +50,7 @@ class Archive:
             return self._zip.open(info)
         except NotImplementedError as error:
             raise UnreadableFileError(
-                "The archive uses a rare compression method, such as Deflate64. Unpack it and index the folder."
+                "The archive uses a rare compression, such as Deflate64. Unpack it and index the folder."
             ) from error
 
     def read(self, member: str) -> bytes:

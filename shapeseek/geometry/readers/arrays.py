@@ -7,7 +7,8 @@ import numpy as np
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits
 from shapeseek.geometry.readers.archives import Archive
-from shapeseek.geometry.readers.colours import any_range_to_rgba, are_normals
+from shapeseek.geometry.readers.colours import any_range_to_rgba
+from shapeseek.geometry.readers.fields import unnamed_colours
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import Geometry
 
@@ -18,12 +19,12 @@ _COLOUR_NAMES = ("rgb", "colors", "colours")
 def read(source: Source) -> Geometry:
     with source.open() as stream:
         if source.suffix == ".npy":
-            return _cloud(_load(stream), None)
+            return _cloud(source, _load(stream), None)
         archive = Archive(stream)
         points, colours = _find(archive, _POINT_NAMES), _find(archive, _COLOUR_NAMES)
         if points is None:
             raise UnreadableFileError("The NPZ has no array named xyz or points. Save the points under one.")
-        return _cloud(_load(points), _load(colours) if colours else None)
+        return _cloud(source, _load(points), _load(colours) if colours else None)
 
 
 def holds_points(source: Source) -> bool:
@@ -59,10 +60,9 @@ def _load(stream: IO[bytes]) -> np.ndarray:
     return np.lib.format.read_array(stream, allow_pickle=False)
 
 
-def _cloud(table: np.ndarray, colours: np.ndarray | None) -> Geometry:
+def _cloud(source: Source, table: np.ndarray, colours: np.ndarray | None) -> Geometry:
     if colours is None:
-        triples = (table[:, start : start + 3] for start in range(3, table.shape[1] - 2, 3))
-        colours = next((triple for triple in triples if not are_normals(triple)), None)
+        colours = unnamed_colours(table[:, 3:], source)
     elif len(colours) != len(table):
         raise UnreadableFileError(
             f"The NPZ has {len(table):,} points but {len(colours):,} colours. Save one colour for each point."

@@ -22,6 +22,7 @@ def any_range_to_rgba(colours: np.ndarray) -> np.ndarray | None:
 
     The range is told from the values, since files often keep 8-bit colour in wider fields.
     """
+    colours = colours.view(np.uint8) if colours.dtype == np.int8 else colours
     rgb = colours[:, :3]
     if not _peak(rgb):
         return None
@@ -32,19 +33,13 @@ def any_range_to_rgba(colours: np.ndarray) -> np.ndarray | None:
 
 
 def unpack_rgb(packed: np.ndarray) -> np.ndarray:
-    """(N, 3) from PCL's 0x00RRGGBB, whose four bytes may be declared as a float."""
-    return (
-        np.ascontiguousarray(packed, packed.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, 4)[:, 2::-1]
-    )
-
-
-def are_normals(columns: np.ndarray) -> bool:
-    """Whether three unnamed columns hold directions rather than colours."""
-    sample = np.nan_to_num(columns[:: max(1, len(columns) // 10_000)].astype(np.float64))
-    if (sample < 0).any():
-        return True
-    lengths = np.linalg.norm(sample, axis=1)
-    return bool(np.all((np.abs(lengths - 1) < 0.01) | (lengths == 0)))
+    """(N, 3) from PCL's 0x00RRGGBB, whose four bytes are often declared, and even printed, as a float."""
+    if packed.dtype == np.float64:  # parsed from text
+        is_whole = (packed == np.floor(packed)) & (np.abs(packed) < 2**32)
+        packed = np.where(is_whole, packed.astype(np.int64), packed.astype(np.float32).view(np.uint32))
+    if packed.dtype.kind == "f":
+        packed = packed.astype(np.float32).view(np.uint32)
+    return packed.astype("<u4").view(np.uint8).reshape(-1, 4)[:, 2::-1]
 
 
 def _peak(values: np.ndarray) -> float:
@@ -74,3 +69,10 @@ def _with_alpha(colours: np.ndarray) -> np.ndarray:
     for channel in range(colours.shape[-1]):  # several times faster than copying short rows
         rgba[..., channel] = colours[..., channel]
     return rgba
+
+
+def opaque(texture: np.ndarray) -> np.ndarray:
+    """The texture with no clear pixels; the same array if it has none, so that parts go on sharing it."""
+    if texture[..., 3].min() == 255:
+        return texture
+    return _with_alpha(texture[..., :3])

@@ -7,10 +7,22 @@ from shapeseek.errors import UnreadableFileError
 
 _SUFFIXES_BY_MODULE = {
     "arrays": (".npy", ".npz"),
+    "assimp": (".fbx", ".dae", ".3ds"),
+    "e57": (".e57",),
     "gltf": (".gltf", ".glb"),
+    "las": (".las", ".laz"),
     "obj": (".obj",),
+    "off": (".off",),
+    "pcd": (".pcd",),
+    "ply": (".ply",),
+    "step": (".step", ".stp", ".iges", ".igs"),
+    "stl": (".stl",),
+    "threemf": (".3mf",),
+    "usd": (".usd", ".usda", ".usdc", ".usdz"),
+    "xyz": (".xyz", ".xyzn", ".xyzrgb", ".pts", ".asc", ".csv", ".txt"),
 }
 _MODULES = {suffix: module for module, suffixes in _SUFFIXES_BY_MODULE.items() for suffix in suffixes}
+_EXTRAS = ("e57", "step", "usd")
 
 SUFFIXES = frozenset(_MODULES)
 GENERAL_SUFFIXES = frozenset({".csv", ".txt", ".asc", ".npy", ".npz"})
@@ -21,4 +33,11 @@ def module_for(suffix: str) -> ModuleType:
     if suffix not in _MODULES:
         kind = f"{suffix} files" if suffix else "Files without a suffix"
         raise UnreadableFileError(f"{kind} cannot be read. Export the model as GLB, OBJ, STL or PLY.")
-    return import_module(f"{__package__}.{_MODULES[suffix]}")
+    name = _MODULES[suffix]
+    try:
+        return import_module(f"{__package__}.{name}")
+    except ImportError as error:
+        requirement = f"shapeseek[{name}]" if name in _EXTRAS else "shapeseek"
+        raise UnreadableFileError(
+            f'Reading {suffix} files needs the {error.name} package. Run: pip install "{requirement}"'
+        ) from error

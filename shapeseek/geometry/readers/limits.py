@@ -5,6 +5,7 @@ from shapeseek.errors import UnreadableFileError
 MAX_FILE_BYTES = 4 * 2**30
 MAX_TRIANGLES = 50_000_000
 MAX_POINTS = 100_000_000
+MAX_INSTANCES = 500_000
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_RATIO = 500
 RATIO_EXEMPT_BYTES = 64 * 2**20
@@ -34,3 +35,10 @@ def check_counts(*, points: int = 0, triangles: int = 0) -> None:
             raise UnreadableFileError(
                 f"The file has {count:,} {things}, over the limit of {limit:,}. Split it or thin it out."
             )
+
+
+def check_instances(count: int) -> None:
+    if count > MAX_INSTANCES:
+        raise UnreadableFileError(
+            f"The file places more than {MAX_INSTANCES:,} parts, which is the limit. Split it or thin it out."
+        )

@@ -25,7 +25,7 @@ class Surface:
 
 
 def split_statement(line: bytes) -> tuple[str, str]:
-    """A line's keyword in lower case, and the rest. Bytes that are not UTF-8 are kept as file names keep them."""
+    """A line's keyword in lower case, and the rest, decoded as file names are."""
     keyword, _, argument = line.decode(errors="surrogateescape").strip().partition(" ")
     return keyword.lower(), argument.strip()
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from shapeseek.geometry.readers import limits
 from shapeseek.geometry.readers.colours import linear_to_srgb, unit_to_rgba
-from shapeseek.geometry.readers.polygons import check_indices
+from shapeseek.geometry.readers.polygons import check_indices, split_corners
 from shapeseek.geometry.types import Axis, Geometry, merge
 
 WHITE = (1.0, 1.0, 1.0)
 
-# What Maya, assimp and old and new Blender give a surface that nobody painted, as sRGB and as linear.
-_DEFAULT_LEVELS = np.array([[0.5], [0.6], [0.64], [0.8]])
+# What Maya, 3ds Max, assimp and Blender give a surface that nobody painted, as sRGB and as linear.
+_DEFAULT_LEVELS = np.array([[0.4], [0.5], [0.588], [0.6], [0.64], [0.8]])
 _DEFAULT_GREYS = np.concatenate([_DEFAULT_LEVELS, linear_to_srgb(_DEFAULT_LEVELS)])
 
 
@@ -96,3 +96,9 @@ def _paint(part: Part) -> Geometry:
         textures=(material.texture,),
         face_textures=np.zeros(len(part.faces), np.int32),
     )
+
+
+def with_face_colours(mesh: Geometry, colours: np.ndarray) -> Geometry:
+    """`colours` is (F, 4) uint8."""
+    originals, faces, spread = split_corners(mesh.faces, np.repeat(colours, 3, axis=0), len(mesh.vertices))
+    return Geometry(mesh.vertices[originals], faces, spread)

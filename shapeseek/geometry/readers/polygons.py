@@ -65,3 +65,20 @@ def _cut_concave(outline: np.ndarray, normal: np.ndarray) -> np.ndarray:
     triangles = np.zeros((len(outline) - 2, 3), np.int64)  # earcut leaves out triangles of no area
     triangles[: len(cut)] = cut if normal[axis] > 0 else cut[:, ::-1]
     return triangles
+
+
+def split_corners(
+    faces: np.ndarray, values: np.ndarray, vertex_count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Move (F, 3, K) values from the corners of faces to vertices, copying a vertex whose corners disagree.
+
+    Returns the original of each vertex, the new faces and each vertex's value. The copies come last,
+    so the file's own vertices keep their order.
+    """
+    corners, values = faces.flatten(), values.reshape(faces.size, -1)
+    kept = np.zeros((vertex_count, values.shape[1]), values.dtype)
+    kept[corners] = values
+    differing = np.flatnonzero((kept[corners] != values).any(axis=1))
+    originals = np.concatenate([np.arange(vertex_count), corners[differing]])
+    corners[differing] = vertex_count + np.arange(len(differing))
+    return originals, corners.reshape(-1, 3), np.concatenate([kept, values[differing]])

@@ -1,5 +1,7 @@
 """What a format's reader is given: the file's bytes, its side files, and a place for warnings."""
 
+import copy
+import io
 import posixpath
 import shutil
 import tempfile
@@ -12,6 +14,7 @@ import numpy as np
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import archives, limits
+from shapeseek.geometry.readers.archives import Archive
 from shapeseek.geometry.readers.roots import ArchiveRoot, FolderRoot, Root, likely_places, match_case
 
 
@@ -56,10 +59,27 @@ class Source:
     def private_copy(self) -> Iterator[str]:
         """The file alone in a temporary folder and under a plain name, for libraries that want a path."""
         with tempfile.TemporaryDirectory(prefix="shapeseek-") as folder:
-            copy = Path(folder, f"model{self.suffix}")
-            with self.open() as original, copy.open("wb") as target:
+            path = Path(folder, f"model{self.suffix}")
+            with self.open() as original, path.open("wb") as target:
                 shutil.copyfileobj(original, target)
-            yield str(copy)
+            yield str(path)
+
+    @contextmanager
+    def local_file(self) -> Iterator[str]:
+        """Like `private_copy`, but with no copy where a library can open the file itself."""
+        if self._archive or not self._path.isascii():
+            with self.private_copy() as path:
+                yield path
+        else:
+            yield self._path
+
+    def unpack(self, content: bytes) -> tuple[Archive, "Source"]:
+        """For formats that are a ZIP themselves: the archive, and a source whose side files come from it."""
+        package = Archive(io.BytesIO(content))
+        package.check_unpacked_size()
+        inside = copy.copy(self)  # shares the warnings
+        inside._root, inside.folder, inside._textures = ArchiveRoot(package), "/", {}
+        return package, inside
 
     def warn(self, message: str) -> None:
         printable = message.encode(errors="replace").decode()

@@ -20,9 +20,9 @@ _MESHOPT = {"EXT_meshopt_compression", "KHR_meshopt_compression"}
 
 
 class Document:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        text, self._binary_chunk = _split_container(source.read())
+    def __init__(self, content: bytes, source: Source) -> None:
+        self._source = source
+        text, self._binary_chunk = _split_container(content)
         self.json: Json = json.loads(text.decode("utf-8-sig", "replace"))
         if isinstance(self.json.get("meshes"), dict):
             self.json = upgrade(self.json)
@@ -64,11 +64,11 @@ class Document:
             image = self.json["images"][index]
             name = image.get("name") or f"number {index}"
             if "bufferView" in image:
-                pixels = self.source.decode_texture(bytes(self.view(image["bufferView"])), name)
+                pixels = self._source.decode_texture(bytes(self.view(image["bufferView"])), name)
             elif image["uri"].startswith("data:"):
-                pixels = self.source.decode_texture(_decode_data_uri(image["uri"]), name)
+                pixels = self._source.decode_texture(_decode_data_uri(image["uri"]), name)
             else:
-                pixels = self.source.texture(image["uri"])
+                pixels = self._source.texture(image["uri"])
             self._images[index] = pixels
         return self._images[index]
 
@@ -87,11 +87,11 @@ class Document:
                 self._buffers[index] = self._binary_chunk
             elif uri.startswith("data:"):
                 self._buffers[index] = memoryview(_decode_data_uri(uri))
-            elif found := self.source.side_file(uri):
+            elif found := self._source.side_file(uri):
                 self._buffers[index] = memoryview(found[1])
             else:
                 raise UnreadableFileError(
-                    f"The geometry is in {uri}, which is missing or outside the root. Put it beside the model."
+                    f"The geometry is in {uri}, which is missing or outside the root. Put it by the model."
                 )
         return self._buffers[index]
 

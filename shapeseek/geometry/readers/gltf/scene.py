@@ -15,10 +15,11 @@ from shapeseek.geometry.types import Geometry
 
 
 def read(source: Source) -> Geometry:
-    return read_document(Document(source))
+    return read_content(source.read(), source)
 
 
-def read_document(document: Document) -> Geometry:
+def read_content(content: bytes, source: Source) -> Geometry:
+    document = Document(content, source)
     materials = Materials(document)
     meshes = document.json.get("meshes", [])
     nodes = document.json.get("nodes") or [{"mesh": index} for index in range(len(meshes))]
@@ -45,7 +46,7 @@ def read_document(document: Document) -> Geometry:
             if key not in rigid or "weights" in node:
                 rigid[key] = Primitive(document, definition).part(surface, weights, None)
             instances = _instances(document, node)
-            limits.check_counts(triangles=len(instances) * len(rigid[key].faces))
+            limits.check_instances(len(placed) + len(instances))
             placed.extend((rigid[key], instance) for instance in matrix @ instances)
     if not placed and meshes:
         raise UnreadableFileError("The scene shows only lines, or nothing. Export it with its surfaces.")

@@ -1,0 +1,105 @@
+"""FBX, COLLADA and 3DS, through assimp. FBX and COLLADA come out in metres with Y up."""
+
+import base64
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import assimp_py
+import numpy as np
+
+from shapeseek.errors import UnreadableFileError
+from shapeseek.geometry.readers.colours import linear_to_srgb
+from shapeseek.geometry.readers.parts import WHITE, Material, Part, assemble, flip_v
+from shapeseek.geometry.readers.source import Source
+from shapeseek.geometry.types import Geometry
+
+_STEPS = (
+    assimp_py.Process_Triangulate
+    | assimp_py.Process_SortByPType
+    | assimp_py.Process_GlobalScale
+    | assimp_py.Process_TransformUVCoords
+    | assimp_py.Process_ValidateDataStructure
+)
+_BINARY_IMAGE = re.compile(rb"\x10RelativeFilenameS....([^\0]*)\0.{0,32}?\x07ContentR(....)", re.DOTALL)
+_TEXT_IMAGE = re.compile(rb'RelativeFilename: *"([^"]*)"\s*Content: *((?:,?\s*"[^"]*")+)')
+
+
+def read(source: Source) -> Geometry:
+    # In a folder of its own, assimp can open nothing beside the model.
+    with source.private_copy() as path:
+        try:
+            scene = assimp_py.import_file(path, _STEPS)
+        except (RuntimeError, ValueError) as error:
+            reason = str(error).replace(path, "the file").strip(" .\n")
+            raise UnreadableFileError(f"The file could not be read ({reason}). Export it as GLB.") from error
+    materials = _Materials(source, scene.materials)
+    parts = [_part(mesh, materials) for mesh in scene.meshes]
+    placed = [(parts[index], matrix) for index, matrix in _walk(scene.root_node, np.eye(4))]
+    return assemble(
+        [pair for pair in placed if len(pair[0].faces)], up=None if source.suffix == ".3ds" else "y"
+    )
+
+
+class _Materials:
+    def __init__(self, source: Source, definitions: list[dict[str, Any]]) -> None:
+        content = source.read()
+        self._source, self.definitions = source, definitions
+        self._embedded = dict(_embedded_images(content)) if source.suffix == ".fbx" else {}
+        self._decoded: dict[str, np.ndarray | None] = {}
+        self._is_linear = b"Blender" in content[:2048]  # other programs write colours as they show them
+
+    def material(self, index: int) -> Material | None:
+        definition = self.definitions[index]
+        if definition.get("NAME") in ("DefaultMaterial", "%%%DEFAULT"):  # assimp's own stand-ins
+            return None
+        colour = definition.get("COLOR_DIFFUSE", WHITE)[:3]
+        colour = linear_to_srgb(colour).tolist() if self._is_linear else colour
+        opacity = definition.get("OPACITY") or 1  # exporters disagree on which end is opaque
+        names = definition["TEXTURES"].get(assimp_py.TextureType_DIFFUSE)
+        texture = self._texture(names[0]) if names else None
+        return Material(colour if texture is None else WHITE, opacity, texture, names_texture=bool(names))
+
+    def _texture(self, name: str) -> np.ndarray | None:
+        if _base_name(name) not in self._embedded:
+            return self._source.texture(name)
+        if name not in self._decoded:
+            self._decoded[name] = self._source.decode_texture(self._embedded[_base_name(name)], name)
+        return self._decoded[name]
+
+
+def _embedded_images(content: bytes) -> Iterator[tuple[str, bytes]]:
+    """assimp-py does not pass on the images inside an FBX, so they are picked out by their record names."""
+    for match in _BINARY_IMAGE.finditer(content):
+        if size := int.from_bytes(match[2], "little"):
+            yield _base_name(match[1].decode(errors="replace")), content[match.end() : match.end() + size]
+    for name, quoted in _TEXT_IMAGE.findall(content):
+        if image := b"".join(map(base64.b64decode, quoted.split(b","))):
+            yield _base_name(name.decode(errors="replace")), image
+
+
+def _base_name(path: str) -> str:
+    return re.split(r"[\\/]", path)[-1]
+
+
+def _part(mesh: Any, materials: _Materials) -> Part:
+    vertices = np.asarray(mesh.vertices).reshape(-1, 3)
+    if mesh.num_indices != 3 * mesh.num_faces:  # lines or points
+        return Part(vertices[:0], np.empty((0, 3), np.int32))
+    material, uv, colours = materials.material(mesh.material_index), None, None
+    if mesh.texcoords:
+        chosen = materials.definitions[mesh.material_index].get("UVWSRC_BASE", 0)
+        channel = mesh.texcoords[chosen if chosen in range(len(mesh.texcoords)) else 0]
+        uv = flip_v(np.asarray(channel).reshape(len(vertices), -1))
+    if mesh.colors and not (material and material.names_texture):  # beside a texture they are usually masks
+        stored = np.asarray(mesh.colors[0]).reshape(len(vertices), -1)[:, :3]
+        if stored.any() and (stored < 1).any():
+            material, colours = None, stored
+    return Part(vertices, np.asarray(mesh.indices).reshape(-1, 3), material, uv, colours)
+
+
+def _walk(node: Any, parent: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    matrix = parent @ np.array(node.transformation)
+    yield from ((index, matrix) for index in node.mesh_indices)
+    for child in node.children:
+        yield from _walk(child, matrix)

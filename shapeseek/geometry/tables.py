@@ -1,0 +1,145 @@
+"""Text tables as people type them and spreadsheets save them: lists, CSVs and columns of numbers."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from shapeseek.errors import ShapeseekError
+
+DELIMITERS = "\t;,|"
+_LIST_HEADINGS = ("label", "query", "class", "category", "name", "text", "description", "prompt", "sentence")
+_MAX_TITLE_ROWS = 5
+
+
+def open_text(stream: IO[bytes], *, errors: str = "strict") -> IO[str]:
+    """UTF-8, or UTF-16 where a byte order mark says so, with line ends of any kind."""
+    is_utf16 = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    stream.seek(0)
+    return io.TextIOWrapper(stream, "utf-16" if is_utf16 else "utf-8-sig", errors)
+
+
+def split_cells(line: str, delimiter: str | None) -> list[str]:
+    """One line's cells, without quotes, padding or empty cells at the end. None splits at blanks."""
+    if delimiter is None:
+        return line.split()
+    return _trim(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+
+
+def read_lines(source: Path | bytes) -> list[str]:
+    """The entries of a list with one to a line, such as labels or queries.
+
+    Blank lines and `#` comments are left out, as is a heading such as `label` with any title above it.
+    """
+    text, name = _read_text(source)
+    lines = [line.strip() for line in text.split("\n") if line.strip(DELIMITERS + ' "\xa0')]
+    lines = [line for line in lines if not line.startswith(("#", "sep="))]
+    entries = _entries_under_heading(lines)
+    if entries is None:
+        if lines and (all(len(split_cells(line, ";")) > 1 for line in lines) or "\t" in lines[-1]):
+            raise ShapeseekError(
+                f"{name} has several columns, as in {lines[-1]!r}. "
+                "Put one entry on each line, or head the right column `label` or `query`."
+            )
+        entries = [_unquote(line) for line in lines]
+        entries = entries[1:] if entries and entries[0].endswith(":") else entries
+    if not entries:
+        raise ShapeseekError(f"{name} has no entries. Put one on each line.")
+    return entries
+
+
+def read_records(source: Path | bytes, columns: Sequence[str]) -> list[dict[str, str]]:
+    """The named columns of a CSV, row by row. Its header may follow a title, in any order and letter case."""
+    text, name = _read_text(source)
+    lines = text.split("\n")
+    wanted = [_heading(column) for column in columns]
+    for start, line in enumerate(lines):
+        for delimiter in DELIMITERS:
+            header = [_heading(cell) for cell in split_cells(line, delimiter)]
+            if set(wanted) <= set(header):
+                for column in wanted:
+                    if header.count(column) > 1:
+                        raise ShapeseekError(f"{name} has two columns headed {column!r}. Rename one.")
+                places = {column: header.index(_heading(column)) for column in columns}
+                rows = _rows_below(lines, start, delimiter, name)
+                return [{column: row[place] for column, place in places.items()} for row in rows]
+    raise ShapeseekError(f"{name} has no header row with the columns {', '.join(columns)}. Add one.")
+
+
+def _rows_below(lines: list[str], header_line: int, delimiter: str, name: str) -> list[list[str]]:
+    """Rows as wide as the header. Empty rows, comments and repeats of the header are left out."""
+    header = split_cells(lines[header_line], delimiter)
+    body = (f"{line}\n" for line in lines[header_line + 1 :])
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
+    rows, next_line = [], header_line + 1
+    for cells in reader:
+        first, next_line = next_line, header_line + 1 + reader.line_num
+        row, where = _trim(cells), f"{name}, line {first + 1},"
+        if not row or row == header or (row[0].startswith("#") and len(row) < len(header)):
+            continue
+        if next_line > first + 1 and "".join(lines[first:next_line]).count('"') % 2:
+            raise ShapeseekError(f"{where} opens a quotation mark that is never closed. Close it.")
+        if len(row) > len(header) or len(cells) < len(header):
+            raise ShapeseekError(
+                f"{where} has {len(row)} cells where the header has {len(header)}. "
+                f"Give it one for each column, with double quotes around text that holds {delimiter!r}."
+            )
+        rows.append(row + [""] * (len(header) - len(row)))
+    return rows
+
+
+def _entries_under_heading(lines: list[str]) -> list[str] | None:
+    for start, line in enumerate(lines[:_MAX_TITLE_ROWS]):
+        # Below the first line, only a title (words, not a word) tells a heading from an entry named "text".
+        if start and " " not in lines[0].strip(DELIMITERS):
+            break
+        delimiter = max(DELIMITERS, key=line.count)
+        header = [
+            re.sub("ies$", "y", re.sub("(?<=ss)es$|(?<![se])s$", "", _heading(c)))
+            for c in split_cells(line, delimiter)
+        ]
+        place = next((header.index(word) for word in _LIST_HEADINGS if word in header), None)
+        if place is None:
+            continue
+        below = [other for other in lines[start + 1 :] if other != line]
+        if len(header) == 1:
+            return [_unquote(other) for other in below]
+        rows = (split_cells(other, delimiter) for other in below)
+        return [row[place] for row in rows if len(row) > place and row[place]]
+    return None
+
+
+def _read_text(source: Path | bytes) -> tuple[str, str]:
+    """The text, and what to call it in a message."""
+    name = "The file" if isinstance(source, bytes) else str(source)
+    try:
+        content = source if isinstance(source, bytes) else source.read_bytes()
+        text = open_text(io.BytesIO(content)).read()
+    except OSError as error:
+        raise ShapeseekError(f"{name} cannot be opened: {error.strerror}. Check the path.") from error
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise ShapeseekError(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8.") from error
+    if "\0" in text or max(map(len, text.split("\n"))) > csv.field_size_limit():
+        raise ShapeseekError(f"{name} is not a text table. Save it as UTF-8 text or CSV.")
+    return text.replace("\ufeff", "").rstrip("\x1a"), name
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\s_-]+", " ", cell.casefold()).strip(" #:")
+
+
+def _trim(cells: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _unquote(line: str) -> str:
+    entry = line.strip(DELIMITERS + " ")
+    is_quoted = re.fullmatch(r'"(?:[^"]|"")*"', entry)
+    return entry[1:-1].replace('""', '"').strip() if is_quoted else entry
