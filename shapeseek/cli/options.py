@@ -49,7 +49,7 @@ def require_together(option: str, value: object, needed: str, needed_value: obje
 def lines_of(file: Path) -> list[str]:
     from shapeseek.geometry.tables import read_lines
 
-    return list(read_lines(file))
+    return read_lines(file)
 
 
 def labels_from(labels: str | None, labels_file: Path | None) -> list[str]:

@@ -44,8 +44,9 @@ def process_on_ray(
     stored: frozenset[bytes],
 ) -> Generator[list[Outcome]]:
     """A worker that dies is started again, and is given its files again."""
+    is_users_connection = ray.is_initialized()
     try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        ray.init(address, ignore_reinit_error=True, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise ShapeseekError(f"Ray cannot be reached at {address}: {error}") from error
     try:
@@ -73,4 +74,5 @@ def process_on_ray(
         last_line = str(error).strip().splitlines()[-1]
         raise ShapeseekError(f"Ray gave up: {last_line} What was finished is kept.") from error
     finally:
-        ray.shutdown()
+        if not is_users_connection:
+            ray.shutdown()

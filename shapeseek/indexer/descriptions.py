@@ -20,7 +20,9 @@ def import_descriptions(
     database: Database, table: AnyPath | bytes, embed: Callable[[Sequence[str]], np.ndarray]
 ) -> ImportReport:
     records = read_records(table if isinstance(table, bytes) else Path(table), ("path", "description"))
-    pairs = dict.fromkeys((path, " ".join(text.split())) for path, text in records if text.strip())
+    pairs = dict.fromkeys(
+        (row["path"], " ".join(row["description"].split())) for row in records if row["description"]
+    )
     with database.read() as connection:
         bases = [] if isinstance(table, bytes) else [Path(absolute(table)).parent]
         bases += [Path.cwd(), *(Path(source.path) for source in sources.remembered(connection))]

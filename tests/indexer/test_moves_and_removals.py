@@ -1,0 +1,156 @@
+"""What a user wrote, or removed, must survive whatever happens to the folders."""
+
+import os
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from shapeseek import ShapeseekError
+from tests.standin import write_box
+
+
+def tags_by_path(library) -> dict[Path, tuple[str, ...]]:
+    return {Path(item.path): item.tags for item in library.items()}
+
+
+def test_a_moved_file_keeps_its_notes_without_the_model(library, models, stand_in):
+    library.index(models)
+    library.tag(models / "1.ply", add=["oak"])
+    library.import_descriptions(b"path,description\n1.ply,my first print\n")
+    moved = (models / "1.ply").rename(models / "inner" / "renamed.ply")
+
+    report = library.index(models)
+    assert (report.indexed, report.unchanged, report.moved, report.removed) == (0, 3, 1, 0)
+    assert (library.item(moved).tags, library.item(moved).descriptions) == (("oak",), ("my first print",))
+    assert stand_in.analysed == 3
+    assert library.search("oak")[0].path == str(moved)
+
+
+def test_identical_files_keep_their_own_tags_when_their_folder_is_renamed(library, tmp_path):
+    twins = ["a/x.ply", "a/y.ply", "b/x.ply"]
+    for name in twins:
+        write_box(tmp_path / "old" / name)
+    library.index(tmp_path / "old")
+    for name in twins:
+        library.tag(tmp_path / "old" / name, add=[name])
+
+    new = (tmp_path / "old").rename(tmp_path / "new")
+    library.index(new)
+    assert tags_by_path(library) == {new / name: (name,) for name in twins}
+    assert [source.path for source in library.status().sources] == [str(new)]
+
+
+def test_tags_follow_a_move_that_two_runs_each_see_half_of(library, models, tmp_path):
+    library.index(models)
+    library.tag(models / "1.ply", add=["oak"])
+    moved = Path(shutil.move(models / "1.ply", tmp_path))
+    assert library.index(models).removed == 1
+    library.index(moved)
+    assert library.item(moved).tags == ("oak",)
+
+
+def test_files_that_swap_names_are_not_analysed_again(library, models, stand_in):
+    library.index(models)
+    for old, new in [("1", "spare"), ("2", "1"), ("spare", "2")]:
+        (models / f"{old}.ply").rename(models / f"{new}.ply")
+    os.utime(models / "1.ply", (1, 1))
+    os.utime(models / "2.ply", (2, 2))
+    library.index(models)
+    assert (library.item(models / "1.ply").caption, stand_in.analysed) == ("a green tall box", 3)
+
+
+def test_removal_survives_rescans_until_the_path_is_indexed_by_name(library, models):
+    library.index(models)
+    assert library.remove(models / "1.ply", models / "inner") == 2
+    assert library.index(models).unchanged == library.count() == 1
+    assert (models / "1.ply").exists()
+    library.index(models / "inner")
+    library.index(models)
+    assert set(tags_by_path(library)) == {models / "2.ply", models / "inner" / "3.ply"}
+
+
+def test_removing_a_source_forgets_it(library, models):
+    library.index(models)
+    with pytest.raises(ShapeseekError, match="not in the library"):
+        library.remove(models / "1.ply", models / "typo")
+    assert library.remove(models) == 3
+    assert (library.status().sources, library.status().ignored, library.search("box")) == ((), (), [])
+
+
+@pytest.mark.parametrize("leaves_mount_point", [False, True])
+def test_an_unplugged_folder_removes_nothing(library, models, tmp_path, leaves_mount_point):
+    library.index(models)
+    models.rename(tmp_path / "unplugged")
+    if leaves_mount_point:
+        models.mkdir()
+    report = library.index(models)
+    assert (report.removed, [failure.path for failure in report.failed]) == (0, [str(models)])
+    assert len(library.search(like=models / "1.ply")) == 2
+
+
+def test_an_emptied_folder_does_remove_its_items(library, models):
+    library.index(models / "inner")
+    (models / "inner" / "3.ply").unlink()
+    assert library.index().removed == 1
+
+
+def test_a_link_to_an_unplugged_drive_removes_nothing(library, models, tmp_path):
+    drive = write_box(tmp_path / "drive" / "4.ply", "yellow").parent
+    (models / "link").symlink_to(drive)
+    library.index(models)
+    drive.rename(tmp_path / "unplugged")
+    report = library.index(models)
+    assert (report.removed, len(report.failed), library.count()) == (0, 1, 4)
+
+
+def test_an_unreadable_folder_removes_nothing(library, models, monkeypatch):
+    library.index(models)
+    scandir = os.scandir
+
+    def denied(path):  # permissions would not stop root, who runs the tests in a container
+        if path == str(models / "inner"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", denied)
+    report = library.index(models)
+    assert (report.removed, library.count()) == (0, 3)
+    assert "Permission denied" in report.failed[0].reason
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_histories_agree_with_a_simple_model(library, tmp_path, seed):
+    chance = random.Random(seed)
+    folder = tmp_path / "models"
+    heights: dict[Path, int] = {}
+    tags: dict[Path, set[str]] = {}
+    indexed: set[Path] = set()
+    for step in range(1, 81):
+        fresh = folder / chance.choice("abc") / f"{step}.ply"
+        action = chance.choice(["add", "add", "edit", "move", "delete", "remove", "tag", "tag"])
+        if action == "add" or not indexed:
+            heights[write_box(fresh, size=(1, 1, step))], tags[fresh] = step, set()
+        elif action == "tag":
+            library.tag(path := chance.choice(sorted(indexed)), add=[f"tag {step}"])
+            tags[path].add(f"tag {step}")
+        else:
+            indexed.remove(path := chance.choice(sorted(indexed)))
+            height, own_tags = heights.pop(path), tags.pop(path)
+            if action == "edit":
+                heights[write_box(path, size=(1, 1, step))], tags[path] = step, own_tags
+            elif action == "move":
+                fresh.parent.mkdir(exist_ok=True)
+                heights[path.rename(fresh)], tags[fresh] = height, own_tags
+            elif action == "delete":
+                path.unlink()
+            else:
+                library.remove(path)
+
+        if step % 10 == 0:
+            library.index(folder)
+            indexed = set(heights)
+            stored = {Path(item.path): (item.extent[2], set(item.tags)) for item in library.items()}
+            assert stored == {path: (heights[path], tags[path]) for path in heights}
+            assert {Path(hit.path) for hit in library.search("box", k=1000)} == indexed
