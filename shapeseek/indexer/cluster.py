@@ -1,7 +1,10 @@
 """The indexer's batches on Ray. Workers read the files from a shared file system, and the driver writes."""
 
 import logging
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
 
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.errors import ModelUnavailableError, ShapeseekError
@@ -22,18 +25,18 @@ _RETRIES = 5
 
 
 class _Worker:
-    def __init__(
-        self, make_analyser: Callable[[], Analyser], weights: str, stored: frozenset[bytes], cores: int
-    ) -> None:
+    def __init__(self, make_analyser: Callable[[], Analyser], weights: str, cores: int) -> None:
         self._analyser = make_analyser()
-        self._weights, self._stored, self._cores = weights, stored, cores
+        self._weights, self._cores = weights, cores
 
-    def process(self, jobs: Sequence[Job]) -> list[list[Outcome]]:
+    def process(self, jobs: Sequence[Job], stored_keys: np.ndarray) -> list[list[Outcome]]:
         if self._analyser.fingerprint != self._weights:
-            raise ModelUnavailableError(
-                "A Ray worker has other weights. Install the same shapeseek everywhere."
-            )
-        return list(process(jobs, self._analyser, is_stored=self._stored.__contains__, readers=self._cores))
+            raise ModelUnavailableError("A Ray worker has other weights. Install the same ones everywhere.")
+
+        def is_stored(key: bytes) -> bool:
+            return bool(stored_keys.searchsorted(key, "right") > stored_keys.searchsorted(key, "left"))
+
+        return list(process(jobs, self._analyser, is_stored=is_stored, readers=self._cores))
 
 
 def process_on_ray(
@@ -41,38 +44,46 @@ def process_on_ray(
     jobs: Sequence[Job],
     make_analyser: Callable[[], Analyser],
     weights: str,
-    stored: frozenset[bytes],
+    stored_keys: Sequence[bytes],
 ) -> Generator[list[Outcome]]:
     """A worker that dies is started again, and is given its files again."""
+    with _connected(address):
+        count, cores, gpus = _layout()
+        worker = ray.remote(num_cpus=cores, num_gpus=gpus, max_restarts=-1, max_task_retries=_RETRIES)(
+            _Worker
+        )
+        pool = ActorPool([worker.remote(make_analyser, weights, cores) for _ in range(count)])
+        keys = ray.put(np.sort(np.array(stored_keys, bytes)))  # a node's workers share one copy of an array
+        files_per_task = min(max(len(jobs) // (4 * count), BATCH_FILES), _MOST_FILES_PER_TASK)
+        tasks = list(batched(jobs, files_per_task))
+        for batches in pool.map_unordered(lambda actor, task: actor.process.remote(task, keys), tasks):
+            yield from batches
+
+
+def _layout() -> tuple[int, int, int]:
+    """How many workers, and the cores and GPUs of each: one for each GPU, or else for every two cores."""
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    if with_gpus := [node for node in nodes if node.get("GPU")]:
+        cores = min(int(node["CPU"] // node["GPU"]) for node in with_gpus)
+        return sum(int(node["GPU"]) for node in with_gpus), max(cores, 1), 1
+    cores = min([_CORES_PER_WORKER, *(int(node["CPU"]) for node in nodes)])
+    return max(sum(int(node["CPU"]) // cores for node in nodes), 1), cores, 0
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[None]:
     is_users_connection = ray.is_initialized()
     try:
         ray.init(address, ignore_reinit_error=True, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise ShapeseekError(f"Ray cannot be reached at {address}: {error}") from error
     try:
-        resources = ray.cluster_resources()
-        gpus, cores = int(resources.get("GPU", 0)), int(resources.get("CPU", 0))
-        count = gpus or max(1, cores // _CORES_PER_WORKER)
-        # The smallest node must fit one, which the average over the cluster does not promise.
-        smallest_node = min(
-            filter(None, (int(node["Resources"].get("CPU", 0)) for node in ray.nodes())), default=1
-        )
-        cores_each = max(1, min(cores // count, smallest_node))
-        worker = ray.remote(
-            num_cpus=cores_each, num_gpus=min(gpus, 1), max_restarts=-1, max_task_retries=_RETRIES
-        )(_Worker)
-        shared = ray.put(stored)
-        pool = ActorPool([worker.remote(make_analyser, weights, shared, cores_each) for _ in range(count)])
-
-        files_per_task = min(max(len(jobs) // (4 * count), BATCH_FILES), _MOST_FILES_PER_TASK)
-        tasks = list(batched(jobs, files_per_task))
-        for batches in pool.map_unordered(lambda actor, task: actor.process.remote(task), tasks):
-            yield from batches
+        yield
     except RayError as error:
         if isinstance(error, RayTaskError) and isinstance(error.cause, ShapeseekError):
             raise error.cause from None
-        last_line = str(error).strip().splitlines()[-1]
-        raise ShapeseekError(f"Ray gave up: {last_line} What was finished is kept.") from error
+        last_line = str(error).strip().splitlines()[-1].rstrip(".")
+        raise ShapeseekError(f"Ray gave up: {last_line}. What was finished is kept.") from error
     finally:
         if not is_users_connection:
             ray.shutdown()

@@ -42,8 +42,8 @@ def analysis_with(connection: Connection, key: bytes) -> int | None:
     return connection.scalar(select(analyses.c.id).where(analyses.c.key == key))
 
 
-def analysis_keys(connection: Connection) -> frozenset[bytes]:
-    return frozenset(connection.scalars(select(analyses.c.key)))
+def analysis_keys(connection: Connection) -> Sequence[bytes]:
+    return connection.scalars(select(analyses.c.key)).all()
 
 
 def add_analysis(connection: Connection, row: Values, parts: Parts) -> int:

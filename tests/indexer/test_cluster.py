@@ -1,6 +1,7 @@
 """Indexing on a Ray instance that the test starts on this machine."""
 
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def test_a_killed_worker_loses_no_file_and_the_result_is_that_of_a_local_run(tmp
         Library(tmp_path / "local", analyser=StandInAnalyser()) as local,
         Library(tmp_path / "on ray", analyser=DiesOnce()) as on_ray,
     ):
+        for library in (local, on_ray):
+            library.index(shutil.copy(folder / "0.ply", tmp_path))  # so that one analysis is already stored
         assert on_ray.index(folder, ray="local") == local.index(folder)
         assert int(killed.read_text()) != os.getpid()
         assert on_ray.items() == local.items()
