@@ -11,7 +11,12 @@ from typing import IO
 from shapeseek.errors import ShapeseekError
 
 DELIMITERS = "\t;,|"
-_LIST_HEADINGS = ("label", "query", "class", "category", "name", "text", "description", "prompt", "sentence")
+_PLURALS = {"query": "queries", "class": "classes", "category": "categories"}
+_LIST_HEADINGS = {
+    spelling: word
+    for word in ("label", "query", "class", "category", "name", "text", "description", "prompt", "sentence")
+    for spelling in (word, _PLURALS.get(word, f"{word}s"))
+}
 _MAX_TITLE_ROWS = 5
 
 
@@ -35,7 +40,7 @@ def read_lines(source: Path | bytes) -> list[str]:
     Blank lines and `#` comments are left out, as is a heading such as `label` with any title above it.
     """
     text, name = _read_text(source)
-    lines = [line.strip() for line in text.split("\n") if line.strip(DELIMITERS + ' "\xa0')]
+    lines = [line.strip() for line in text.replace("\xa0", " ").split("\n") if line.strip(DELIMITERS + ' "')]
     lines = [line for line in lines if not line.startswith(("#", "sep="))]
     entries = _entries_under_heading(lines)
     if entries is None:
@@ -97,11 +102,8 @@ def _entries_under_heading(lines: list[str]) -> list[str] | None:
         if start and " " not in lines[0].strip(DELIMITERS):
             break
         delimiter = max(DELIMITERS, key=line.count)
-        header = [
-            re.sub("ies$", "y", re.sub("(?<=ss)es$|(?<![se])s$", "", _heading(c)))
-            for c in split_cells(line, delimiter)
-        ]
-        place = next((header.index(word) for word in _LIST_HEADINGS if word in header), None)
+        header = [_LIST_HEADINGS.get(_heading(cell)) for cell in split_cells(line, delimiter)]
+        place = next((header.index(word) for word in _LIST_HEADINGS.values() if word in header), None)
         if place is None:
             continue
         below = [other for other in lines[start + 1 :] if other != line]

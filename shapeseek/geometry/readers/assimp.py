@@ -1,6 +1,7 @@
 """FBX, COLLADA and 3DS, through assimp. FBX and COLLADA come out in metres with Y up."""
 
 import base64
+import io
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -11,39 +12,56 @@ import numpy as np
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers.colours import linear_to_srgb
 from shapeseek.geometry.readers.parts import WHITE, Material, Part, assemble, flip_v
-from shapeseek.geometry.readers.source import Source
+from shapeseek.geometry.readers.source import Source, temporary_file
 from shapeseek.geometry.types import Geometry
 
 _STEPS = (
     assimp_py.Process_Triangulate
-    | assimp_py.Process_SortByPType
     | assimp_py.Process_GlobalScale
     | assimp_py.Process_TransformUVCoords
     | assimp_py.Process_ValidateDataStructure
 )
+_COLLADA_LINES = re.compile(rb"<(lines|linestrips)\b[^>]*?(?:/>|>.*?</\1>)", re.DOTALL)
 _BINARY_IMAGE = re.compile(rb"\x10RelativeFilenameS....([^\0]*)\0.{0,32}?\x07ContentR(....)", re.DOTALL)
 _TEXT_IMAGE = re.compile(rb'RelativeFilename: *"([^"]*)"\s*Content: *((?:,?\s*"[^"]*")+)')
 
 
 def read(source: Source) -> Geometry:
-    # In a folder of its own, assimp can open nothing beside the model.
-    with source.private_copy() as path:
-        try:
-            scene = assimp_py.import_file(path, _STEPS)
-        except (RuntimeError, ValueError) as error:
-            reason = str(error).replace(path, "the file").strip(" .\n")
-            raise UnreadableFileError(f"The file could not be read ({reason}). Export it as GLB.") from error
-    materials = _Materials(source, scene.materials)
+    content = source.read()
+    scene = _import(_without_lines(content, source.suffix), source.suffix)
+    materials = _Materials(source, content, scene.materials)
     parts = [_part(mesh, materials) for mesh in scene.meshes]
     placed = [(parts[index], matrix) for index, matrix in _walk(scene.root_node, np.eye(4))]
-    return assemble(
-        [pair for pair in placed if len(pair[0].faces)], up=None if source.suffix == ".3ds" else "y"
-    )
+    return assemble(placed, up=None if source.suffix == ".3ds" else "y")
+
+
+def _without_lines(content: bytes, suffix: str) -> bytes:
+    """assimp-py refuses a whole file over one line, and SketchUp exports the edges of every model."""
+    if suffix == ".dae":
+        return _COLLADA_LINES.sub(b"", content)
+    if suffix == ".fbx":  # an unknown class of the same length is skipped, and moves no offset
+        return content.replace(b"GeometryS\4\0\0\0Line", b"GeometryS\4\0\0\0Skip").replace(
+            b'"Line" {', b'"Skip" {'
+        )
+    return content
+
+
+def _import(content: bytes, suffix: str) -> assimp_py.Scene:
+    # In a folder of its own, assimp can open nothing beside the model.
+    with temporary_file(io.BytesIO(content), suffix) as path:
+        try:
+            return assimp_py.import_file(path, _STEPS)
+        except ValueError as error:
+            raise UnreadableFileError(
+                "The meshes have loose edges or points, which cannot be read. Remove them, or export as GLB."
+            ) from error
+        except RuntimeError as error:
+            reason = str(error).partition(f"{path}':")[2].replace(path, "the file").strip(" .\n") or "no mesh"
+            raise UnreadableFileError(f"The file could not be read ({reason}). Export it as GLB.") from error
 
 
 class _Materials:
-    def __init__(self, source: Source, definitions: list[dict[str, Any]]) -> None:
-        content = source.read()
+    def __init__(self, source: Source, content: bytes, definitions: list[dict[str, Any]]) -> None:
         self._source, self.definitions = source, definitions
         self._embedded = dict(_embedded_images(content)) if source.suffix == ".fbx" else {}
         self._decoded: dict[str, np.ndarray | None] = {}
@@ -84,8 +102,6 @@ def _base_name(path: str) -> str:
 
 def _part(mesh: Any, materials: _Materials) -> Part:
     vertices = np.asarray(mesh.vertices).reshape(-1, 3)
-    if mesh.num_indices != 3 * mesh.num_faces:  # lines or points
-        return Part(vertices[:0], np.empty((0, 3), np.int32))
     material, uv, colours = materials.material(mesh.material_index), None, None
     if mesh.texcoords:
         chosen = materials.definitions[mesh.material_index].get("UVWSRC_BASE", 0)

@@ -27,7 +27,7 @@ _ZEROTH_HARMONIC = 0.5 / np.sqrt(np.pi)
 
 
 def cut_short() -> UnreadableFileError:
-    return UnreadableFileError("The file is cut short: it holds less than its header says. Get a fresh copy.")
+    return UnreadableFileError("The file is cut short of what its header says. Get a fresh copy.")
 
 
 def chunk_sizes(count: int) -> Iterator[int]:
@@ -50,7 +50,7 @@ def collect_cloud(chunks: Iterable[Fields], count: int) -> Geometry:
     for fields in chunks:
         if not {"x", "y", "z"} <= fields.keys():
             raise UnreadableFileError(
-                f"The points have no x, y and z, only {', '.join(fields)}. Export them with their coordinates."
+                f"The points have no x, y and z, only {', '.join(fields)}. Export their coordinates."
             )
         end = start + len(fields["x"])
         for axis, name in enumerate("xyz"):
@@ -79,9 +79,9 @@ def without_holes(cloud: Geometry) -> Geometry:
 def named_colours(fields: Fields) -> np.ndarray | None:
     """(N, 3 or 4), in whatever range the file uses."""
     if "f_dc_0" in fields:  # Gaussian splats: spherical harmonics, and opacity as a logit
-        rgb = [0.5 + _ZEROTH_HARMONIC * fields[f"f_dc_{channel}"] for channel in range(3)]
-        alpha = [1 / (1 + np.exp(-fields["opacity"]))] if "opacity" in fields else []
-        return np.stack(rgb + alpha, axis=1, dtype=np.float32).clip(0, 1)
+        channels = [0.5 + _ZEROTH_HARMONIC * fields[f"f_dc_{channel}"] for channel in range(3)]
+        channels += [1 / (1 + np.exp(-fields["opacity"]))] if "opacity" in fields else []
+        return np.stack(channels, axis=1, dtype=np.float32).clip(0, 1)
     for names in _CHANNEL_NAMES:
         if all(name in fields for name in names[:3]):
             rgb = np.stack([fields[name] for name in names[:3]], axis=1)

@@ -1,24 +1,31 @@
 """Textures, decoded no larger than a render can show."""
 
 import io
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 
 from shapeseek.errors import UnreadableFileError
 
 MAX_TEXTURE_SIDE = 512
 _KTX2_MAGIC = b"\xabKTX 20"
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PSD", "PPM", "AVIF", "TGA")
+_JPEG_MAGIC = b"\xff\xd8\xff"
+_OTHER_FORMATS = ("PNG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "PSD", "PPM", "AVIF", "TGA")
 
 
 def decode(content: bytes) -> np.ndarray:
     """(H, W, 4) uint8 RGBA."""
     if content.startswith(_KTX2_MAGIC):
         raise UnreadableFileError("KTX2 (Basis Universal) images cannot be read. Export with PNG or JPEG.")
+    return _decode_cached(content).copy()
+
+
+@lru_cache(maxsize=2)  # the models of an asset pack tend to share one atlas
+def _decode_cached(content: bytes) -> np.ndarray:
     try:
-        image: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
-        image.draft("RGB", (MAX_TEXTURE_SIDE // 2, MAX_TEXTURE_SIDE // 2))
+        image = _open(content)
         if image.mode.startswith("I;16"):  # Pillow would clip 16-bit grey, not scale it
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         mode = "RGBA" if image.has_transparency_data else "RGB"
@@ -27,6 +34,15 @@ def decode(content: bytes) -> np.ndarray:
         return np.array(_reduce(image, across, down).convert("RGBA"))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise UnreadableFileError("The image is damaged, huge or of a rare kind. Save it as PNG.") from error
+
+
+def _open(content: bytes) -> Image.Image:
+    if not content.startswith(_JPEG_MAGIC):
+        return Image.open(io.BytesIO(content), formats=_OTHER_FORMATS)
+    # Image.open would refuse a scan's 16K photograph, which is cheap to decode at a smaller size.
+    image = JpegImageFile(io.BytesIO(content))
+    image.draft("RGB", (MAX_TEXTURE_SIDE // 2 + 1,) * 2)
+    return image
 
 
 def _reduce(image: Image.Image, across: int, down: int) -> Image.Image:

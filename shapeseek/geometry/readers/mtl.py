@@ -4,6 +4,8 @@ import posixpath
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from shapeseek.geometry.readers import text
 from shapeseek.geometry.readers.parts import WHITE, Material
 from shapeseek.geometry.readers.source import Source
@@ -72,6 +74,9 @@ class Library:
             return Surface(Material(colour, opacity) if colour else None)
         reference, options = _split_map(statements["map_kd"])
         texture = self._source.texture(reference, folder)
+        mask_name, _ = _split_map(statements.get("map_d", ""))
+        if texture is not None and mask_name not in ("", reference):
+            texture = _masked(texture, self._source.texture(mask_name, folder))
         # Exporters leave any Kd beside a map, black included, and expect the map to replace it.
         colour = colour if colour and texture is None else WHITE
         return Surface(
@@ -79,6 +84,17 @@ class Library:
             uv_scale=(*options.get("s", ()), 1, 1)[:2],
             uv_offset=(*options.get("o", ()), 0, 0)[:2],
         )
+
+
+def _masked(texture: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
+    """The texture with a mask's alpha as its own or, if the mask has none, its brightness."""
+    if mask is None:
+        return texture
+    alpha = mask[..., 3] if mask[..., 3].min() < 255 else mask[..., 1]
+    rows, columns = (
+        np.arange(new) * old // new for new, old in zip(texture.shape, alpha.shape, strict=False)
+    )
+    return np.dstack([texture[..., :3], alpha[np.ix_(rows, columns)]])
 
 
 def _numbers(argument: str) -> tuple[float, ...]:

@@ -20,7 +20,7 @@ class _Lines:
     def __init__(self, content: bytes) -> None:
         content = text.normalise(content)
         if b"\\" in content:
-            content = re.sub(rb"\\ *\n\n?(?= *[-+.\d])", b" ", content)
+            content = re.sub(rb"\\ *\n(?= *[-+.\d])", b" ", content)
         if content.startswith(b" ") or b"\n " in content:
             content = re.sub(rb"\n +", b"\n", content.lstrip())
         self._content = content
@@ -40,9 +40,7 @@ class _Lines:
         """Those lines, end to end, without their keyword and comments."""
         if not len(lines):
             return b""
-        breaks = np.flatnonzero(
-            self._ends[lines[:-1]] + 1 < self._starts[lines[1:]]
-        )  # CRLF leaves a gap of 1
+        breaks = np.flatnonzero(np.diff(lines) > 1)
         starts, ends = self._starts[lines[np.r_[0, breaks + 1]]], self._ends[lines[np.r_[breaks, -1]]]
         runs = [self._content[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         return text.strip_comments(b"".join(runs)).replace(keyword + b" ", b" " * (len(keyword) + 1))
@@ -68,6 +66,10 @@ def read(source: Source) -> Geometry:
     if not len(face_lines):
         if len(lines.find(b"surf")):
             raise UnreadableFileError("The OBJ holds only NURBS surfaces. Export it as a polygon mesh.")
+        if len(lines.find(b"l")):
+            source.warn(
+                "The OBJ has lines but no faces, so it was read as points. Export it with its surfaces."
+            )
         return Geometry(vertices, colours=colours)
 
     corners = _parse_faces(lines, face_lines, vertex_lines, uv_lines)
@@ -120,7 +122,6 @@ def _parse_faces(
     firsts = np.flatnonzero(~after_slash)
     is_uv = np.append(after_slash & (characters[positions - 2] != _SLASH), False)
     sizes = text.count_by_line(characters, positions[firsts])
-    sizes = sizes[sizes > 0] if len(sizes) > len(faces) else sizes
 
     def from_zero(indices: np.ndarray, definitions: np.ndarray) -> np.ndarray:
         if indices.min(initial=0) >= 0:

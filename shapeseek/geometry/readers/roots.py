@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from shapeseek.geometry.readers import limits
 from shapeseek.geometry.readers.archives import Archive
 
 _TEXTURE_FOLDERS = ("textures", "../textures", "texture", "tex", "maps", "images")
+_UNDECODED = re.compile("[\udc80-\udcff\ufffd]")
 
 
 class Root(Protocol):
@@ -60,9 +62,10 @@ class ArchiveRoot:
 
 def likely_places(reference: str, folder: str, model_stem: str) -> Iterator[str]:
     """Where a file that was named on another machine may be on this one, likeliest first."""
-    written = reference.replace("\\", "/").removeprefix("file://")
+    written = reference.removeprefix("file://")
     for spelling in dict.fromkeys([written, unquote(written)]):
-        parts = spelling.split("/")
+        # A run of slashes counts as one, so that \\server\share never leads to the network.
+        parts = re.split(r"[\\/]+", spelling.replace("\0", ""))
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
         beside = [f"{name}/{parts[-1]}" for name in (*_TEXTURE_FOLDERS, f"{model_stem}.fbm", model_stem)]
         for relative in (*tails, *beside):
@@ -77,11 +80,23 @@ def match_case(root: Root, path: str, folder: str) -> str:
     if not name:
         return path
     parent = match_case(root, parent, folder)
-    names = root.children(parent)
-    if name not in names:
-        name = min((other for other in names if _fold(other) == _fold(name)), default=name)
-    return posixpath.join(parent, name)
+    return posixpath.join(parent, _closest_name(name, root.children(parent)))
+
+
+def _closest_name(name: str, names: Collection[str]) -> str:
+    if name in names:
+        return name
+    matches = [other for other in names if _fold(other) == _fold(name)]
+    if matches or not _UNDECODED.search(name):
+        return min(matches, default=name)
+    # The name was written in some old code page. Its ASCII letters are all that we know of it.
+    matches = [other for other in names if _ascii_outline(other) == _ascii_outline(name)]
+    return matches[0] if len(matches) == 1 else name
 
 
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def _ascii_outline(name: str) -> str:
+    return re.sub(r"[^\0-\x7f]+", "?", unicodedata.normalize("NFC", name)).lower()

@@ -2,6 +2,7 @@
 
 import copy
 import io
+import os
 import posixpath
 import shutil
 import tempfile
@@ -18,6 +19,16 @@ from shapeseek.geometry.readers.archives import Archive
 from shapeseek.geometry.readers.roots import ArchiveRoot, FolderRoot, Root, likely_places, match_case
 
 
+@contextmanager
+def temporary_file(stream: IO[bytes], suffix: str) -> Iterator[str]:
+    """A copy of the stream, alone in a temporary folder."""
+    with tempfile.TemporaryDirectory(prefix="shapeseek-") as folder:
+        path = Path(folder, f"model{suffix}")
+        with path.open("wb") as target:
+            shutil.copyfileobj(stream, target)
+        yield str(path)
+
+
 class Source:
     """One file, on disk or in an archive."""
 
@@ -28,8 +39,9 @@ class Source:
         if self._archive:
             self._root, self._path = ArchiveRoot(self._archive), f"/{members[-1]}"
         else:
-            self._root = FolderRoot(file.parent.parent if root is None else Path(root))
-            self._path = file.as_posix()
+            folder = Path(os.path.realpath(file.parent))
+            self._root = FolderRoot(folder.parent if root is None else Path(root))
+            self._path = (folder / file.name).as_posix()
         self.folder = posixpath.dirname(self._path)
         self.stem, suffix = posixpath.splitext(posixpath.basename(self._path))
         self.suffix = suffix.lower()
@@ -56,19 +68,10 @@ class Source:
             return stream.read(size)
 
     @contextmanager
-    def private_copy(self) -> Iterator[str]:
-        """The file alone in a temporary folder and under a plain name, for libraries that want a path."""
-        with tempfile.TemporaryDirectory(prefix="shapeseek-") as folder:
-            path = Path(folder, f"model{self.suffix}")
-            with self.open() as original, path.open("wb") as target:
-                shutil.copyfileobj(original, target)
-            yield str(path)
-
-    @contextmanager
     def local_file(self) -> Iterator[str]:
-        """Like `private_copy`, but with no copy where a library can open the file itself."""
+        """A plain path with this file's content, for a library that takes nothing else."""
         if self._archive or not self._path.isascii():
-            with self.private_copy() as path:
+            with self.open() as stream, temporary_file(stream, self.suffix) as path:
                 yield path
         else:
             yield self._path
@@ -92,7 +95,7 @@ class Source:
         `folder` is that of the side file which names it, if it is not the model itself.
         """
         for base in dict.fromkeys([folder or self.folder, self.folder]):
-            for place in likely_places(reference.replace("\0", ""), base, self.stem):
+            for place in likely_places(reference, base, self.stem):
                 self._watch(place)
                 if (content := self._root.read(place)) is None:
                     place = match_case(self._root, place, self.folder)

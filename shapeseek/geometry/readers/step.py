@@ -1,6 +1,7 @@
 """STEP and IGES, tessellated by OpenCASCADE, in metres."""
 
 from dataclasses import replace
+from typing import Literal
 
 import cascadio
 
@@ -14,7 +15,7 @@ _EDGE_DEFLECTION = 0.05
 
 
 def read(source: Source) -> Geometry:
-    kind = "iges" if source.suffix in (".iges", ".igs") else "step"
+    kind: Literal["iges", "step"] = "iges" if source.suffix in (".iges", ".igs") else "step"
     glb = cascadio.load(
         source.read(), kind, tol_linear=_EDGE_DEFLECTION, tol_relative=True, use_parallel=False
     )

@@ -35,7 +35,7 @@ def _mesh(corners: np.ndarray, facet_colours: np.ndarray | None) -> Geometry:
 def _text_corners(content: bytes) -> np.ndarray:
     content = text.normalise(content).lower().replace(b",", b".")
     corners = re.findall(rb"vertex\s+((?:[-+.\d]|nan|inf)\S*\s+\S+\s+\S+)", content)
-    if len(corners) != 3 * content.count(b"outer ", max(content.find(b"facet normal"), 0)):
+    if len(corners) != 3 * len(re.findall(rb"outer\s+loop", content)):
         raise UnreadableFileError(
             "A facet does not have three vertices. The file may be cut short: export it again."
         )

@@ -17,7 +17,7 @@ def normalise(content: bytes) -> bytes:
     """Text without a byte order mark, whose only blanks are spaces and line feeds, ending in one."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", "replace").encode()
-    return content.removeprefix(codecs.BOM_UTF8).translate(_PLAIN_BLANKS) + b"\n"
+    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").translate(_PLAIN_BLANKS) + b"\n"
 
 
 def strip_comments(text: bytes) -> bytes:

@@ -46,6 +46,13 @@ class Materials:
         else:
             metallic = definition.get("pbrMetallicRoughness", {})
             factor, binding = metallic.get("baseColorFactor"), metallic.get("baseColorTexture", {})
+        if (
+            factor and not any(factor[:3]) and "emissiveFactor" in definition
+        ):  # how scans are made to look unlit
+            factor, binding = (
+                [*definition["emissiveFactor"], factor[3]],
+                definition.get("emissiveTexture", {}),
+            )
         mode = definition.get("alphaMode", "OPAQUE")
         *colour, alpha = linear_to_srgb(factor or (1, 1, 1, 1)).tolist()
         transmission = extensions.get("KHR_materials_transmission", {})

@@ -26,6 +26,8 @@ class TextBody:
         self._lines = filter(str.strip, io.TextIOWrapper(stream, "latin-1"))
 
     def chunks(self, element: Element) -> Iterator[Fields]:
+        while element.name == "vertex" and element.properties[-1].size_dtype:
+            element.properties.pop()  # some exporters declare the faces' list here, and never write it
         for size in chunk_sizes(element.count):
             block = "".join(islice(self._lines, size)).encode("latin-1").replace(b",", b".")
             rows = text.Rows.parse(text.strip_comments(text.normalise(block)))
