@@ -1,5 +1,7 @@
 """The `shapeseek` command: its verbs, and what becomes of an error."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -51,6 +53,9 @@ def _before_the_verb(
 
 
 def main() -> None:
+    # Imports and rows make many objects and no garbage: searching them for cycles slows a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (ShapeseekError, OSError) as error:

@@ -1,5 +1,6 @@
 """The commands that fill a library, and the one that shows how a file is read."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -62,24 +63,21 @@ def index(
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    """A bar on a terminal, and a line for each batch in a log."""
+    if not sys.stderr.isatty():
+        yield lambda progress: note(f"{_activity(progress)}: {progress.done:,} of {progress.total:,}")
+        return
     from rich import progress as bars
     from rich.console import Console
 
-    console = Console(stderr=True)
-    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
-    bar = bars.Progress(
-        *columns, bars.TimeRemainingColumn(), console=console, transient=True, disable=not console.is_terminal
-    )
-    task = bar.add_task("Looking for changes", total=None)
+    columns = ("{task.description}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Looking for changes", total=None)
+        yield lambda now: bar.update(task, description=_activity(now), completed=now.done, total=now.total)
 
-    def show(progress: "Progress") -> None:
-        failed = f" ({progress.failed:,} failed)" if progress.failed else ""
-        bar.update(task, description=f"Indexing{failed}", completed=progress.done, total=progress.total)
-        if not console.is_terminal:
-            note(f"Indexing: {progress.done:,} of {progress.total:,}{failed}")
 
-    with bar:
-        yield show
+def _activity(progress: "Progress") -> str:
+    return f"Indexing ({progress.failed:,} failed)" if progress.failed else "Indexing"
 
 
 def _summarise(report: "IndexReport", *, chose_kinds: bool) -> None:

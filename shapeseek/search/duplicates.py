@@ -28,13 +28,14 @@ def find_duplicates(connection: Connection, where: Filter) -> list[list[Item]]:
 
 
 def _group(signatures: np.ndarray) -> np.ndarray:
-    from scipy.sparse import coo_array
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
     # Merging near-equal signatures first keeps ten thousand cubes from making fifty million pairs.
     step = TOLERANCE / 10
     distinct, which = np.unique(np.rint(signatures / step).astype(np.int64), axis=0, return_inverse=True)
-    pairs = KDTree(distinct * step).query_pairs(TOLERANCE, p=np.inf, output_type="ndarray")
-    links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(len(distinct), len(distinct)))
+    near = KDTree(distinct).query_ball_point(distinct, TOLERANCE / step, p=np.inf)
+    columns, row_starts = np.concatenate(near), np.cumsum([0, *map(len, near)])
+    links = csr_array((np.ones(len(columns), bool), columns, row_starts))
     return connected_components(links, directed=False)[1][which.ravel()]

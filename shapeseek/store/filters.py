@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sqlalchemy import ColumnElement, and_, exists, true
+from sqlalchemy import ColumnElement, and_, exists, func, true
 
 from shapeseek.store.paths import AnyPath, absolute, within
 from shapeseek.store.schema import analyses, files, tags
@@ -57,6 +57,10 @@ class Filter:
             if high is not None:
                 conditions.append(column <= high)
         return and_(true(), *conditions)
+
+    def check(self) -> ColumnElement[bool]:
+        """`condition` for a query about a few known rows: COALESCE keeps the planner from starting with it."""
+        return func.coalesce(self.condition(), False)
 
 
 EVERYTHING = Filter()

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, FromClause, Row, Table, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Row, Table, select
 
 from shapeseek.store.batches import batched
 from shapeseek.store.columns import unpack_vectors
@@ -70,10 +70,7 @@ class Neighbours:
         ids: Iterable[int],
         where: Filter,
     ) -> list[Neighbour]:
-        # COALESCE hides the filter from the planner, which must start from the few ids.
-        passing = (
-            select(*self._columns).select_from(self._joined).where(func.coalesce(where.condition(), False))
-        )
+        passing = select(*self._columns).select_from(self._joined).where(where.check())
         rows = [row for batch in batched(ids) for row in connection.execute(passing.where(key.in_(batch)))]
         scores = np.vecdot(unpack_vectors(row.vector for row in rows), query).tolist()
         return sorted(map(Neighbour, scores, rows), key=lambda found: (-found.score, found.row.path))

@@ -18,8 +18,8 @@ LARGEST_FLAT = 20_000
 """Up to here every vector is compared. Past it, 4-bit codes in the nearest cells of a partition are."""
 
 _TRAINING_VECTORS_PER_CELL = 48
-_FEWEST_CODES_SCANNED = 60_000
-_SHARE_OF_CODES_SCANNED = 1 / 10
+_FEWEST_CODES_SCANNED = 100_000
+_SHARE_OF_CODES_SCANNED = 1 / 5
 _MOST_UNSAVED = 5_000
 _GPU_MOST_RESULTS = 2048
 
@@ -101,7 +101,7 @@ class VectorIndex:
             index = faiss.index_factory(DIMENSIONS, "IDMap,SQfp16", faiss.METRIC_INNER_PRODUCT)
         else:
             cells = round(math.sqrt(count))
-            layout = f"IVF{cells},PQ{DIMENSIONS // 2}x4fs"
+            layout = f"IVF{cells},PQ{DIMENSIONS // 2}x4fsr"
             index = faiss.index_factory(DIMENSIONS, layout, faiss.METRIC_INNER_PRODUCT)
             index.train(self._sample(connection, cells * _TRAINING_VECTORS_PER_CELL))
         snapshot = Snapshot(index, Commit(0, 0), last_id=0, built_for=count)

@@ -18,7 +18,7 @@ _IN_NAME_OR_TAG, _IN_DESCRIPTION, _IN_FOLDER = 0.2, 0.15, 0.08
 _EXACT_STEM, _EXACT_NAME = 2.0, 4.0
 
 _MOST_QUERY_WORDS = 24
-_MOST_FILES_PER_WORD = 2000
+_MOST_FILES_PER_WORD = 1000
 _LONGEST_WORD, _LONGEST_NAME = 40, 255
 
 _STOP_WORDS = {
@@ -101,21 +101,28 @@ class WordQuery:
 
     def __init__(self, text: str) -> None:
         own_words = split_words(text)[:_MOST_QUERY_WORDS]
-        self._shares = {_exact(text): 1.0} | {word: 1 / len(own_words) for word in own_words}
+        self._name = _exact(text)
+        self._shares = {self._name: 1.0} | {word: 1 / len(own_words) for word in own_words}
 
     def best_files(self, connection: Connection, where: Filter, count: int) -> Sequence[int]:
-        """The ids of the files that gain most. A very common word is followed only so far."""
+        """The ids of the files that gain most.
+
+        A very common word is followed only so far: among its files, similarity decides anyway.
+        """
         postings = [
             select(words.c.file_id, (words.c.weight * share).label("gain"))
-            .select_from(words.join(ITEMS))
-            .where(words.c.word == word, where.condition())
-            .limit(max(count, _MOST_FILES_PER_WORD))
+            .where(words.c.word == word)
+            .limit(None if word == self._name else max(count, _MOST_FILES_PER_WORD))
             .subquery()
             for word, share in self._shares.items()
         ]
         gains = union_all(*(select(posting) for posting in postings)).subquery()
-        ranked = select(gains.c.file_id).group_by(gains.c.file_id)
-        best_first = ranked.order_by(func.sum(gains.c.gain).desc(), gains.c.file_id)
+        passing = (
+            select(files.c.id)
+            .select_from(gains.join(ITEMS, files.c.id == gains.c.file_id))
+            .where(where.check())
+        )
+        best_first = passing.group_by(files.c.id).order_by(func.sum(gains.c.gain).desc(), files.c.id)
         return connection.scalars(best_first.limit(count)).all()
 
     def gains(self, connection: Connection, file_ids: Collection[int]) -> dict[int, float]:
