@@ -3,6 +3,7 @@ import base64
 import numpy as np
 import pytest
 
+from shapeseek.geometry.readers.fbx_images import embedded_images
 from tests.readers.samples import CORNERS, QUADS, RED, face_colour, image, load, volume
 
 
@@ -23,7 +24,8 @@ COLLADA = f"""<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" vers
 <vcount>4 4 4 4 4 4</vcount><p>{joined(QUADS)}</p></polylist>
 <lines count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 7</p></lines>
 </mesh></geometry>
-<geometry id="edges"><mesh><vertices id="u"><input semantic="POSITION" source="#p"/></vertices>
+<geometry id="edges"><mesh>
+<vertices id="u"><input semantic="POSITION" source="#p"/></vertices>
 <lines count="1"><input semantic="VERTEX" source="#u" offset="0"/><p>0 7</p></lines>
 </mesh></geometry></library_geometries>
 <library_visual_scenes><visual_scene id="w"><node id="n"><instance_geometry url="#g"><bind_material>
@@ -110,3 +112,12 @@ def test_z_up_files_come_out_in_metres_with_y_up_and_their_colour(tmp_path, name
     assert np.allclose(box.extent / unit, (1, 3, 2))
     assert volume(box) / unit**3 == pytest.approx(6)
     assert face_colour(box) == colour
+
+
+def test_images_inside_a_binary_fbx():
+    def record(label, value):
+        return b"\xa7\x01" + bytes(10) + label + len(value).to_bytes(4, "little") + value
+
+    name, pixels = record(b"\x10RelativeFilenameS", rb"maps\t.png"), record(b"\x07ContentR", image())
+    content = b"Kaydara FBX Binary" + b"\x05VideoL" + name + b"\x05VideoL" + name + pixels
+    assert embedded_images(content) == {"t.png": image(), "*0": image()}

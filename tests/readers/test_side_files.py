@@ -22,6 +22,7 @@ def write_model(folder, reference: str):
         (b"MAPS/T.PNG", "meshes/Maps/t.png"),
         (b"../Maps/t.png", "maps/t.png"),
         (rb"C:\Users\me\maps\t.png", "meshes/maps/t.png"),
+        (rb"D:\job\Photos\t.png", "photos/t.png"),
         (b"/home/me/t.png", "textures/t.png"),
         (b"file:///old/red%20t.png", "meshes/red t.png"),
         (b'"100%20.png"', "meshes/100%20.png"),

@@ -1,9 +1,9 @@
 """FBX, COLLADA and 3DS, through assimp. FBX and COLLADA come out in metres with Y up."""
 
-import base64
 import io
 import re
 from collections.abc import Iterator
+from pathlib import PureWindowsPath
 from typing import Any
 
 import assimp_py
@@ -11,6 +11,7 @@ import numpy as np
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers.colours import linear_to_srgb
+from shapeseek.geometry.readers.fbx_images import embedded_images
 from shapeseek.geometry.readers.parts import WHITE, Material, Part, assemble, flip_v
 from shapeseek.geometry.readers.source import Source, temporary_file
 from shapeseek.geometry.types import Geometry
@@ -22,8 +23,6 @@ _STEPS = (
     | assimp_py.Process_ValidateDataStructure
 )
 _COLLADA_LINES = re.compile(rb"<(lines|linestrips)\b[^>]*?(?:/>|>.*?</\1>)", re.DOTALL)
-_BINARY_IMAGE = re.compile(rb"\x10RelativeFilenameS....([^\0]*)\0.{0,32}?\x07ContentR(....)", re.DOTALL)
-_TEXT_IMAGE = re.compile(rb'RelativeFilename: *"([^"]*)"\s*Content: *((?:,?\s*"[^"]*")+)')
 
 
 def read(source: Source) -> Geometry:
@@ -63,7 +62,7 @@ def _import(content: bytes, suffix: str) -> assimp_py.Scene:
 class _Materials:
     def __init__(self, source: Source, content: bytes, definitions: list[dict[str, Any]]) -> None:
         self._source, self.definitions = source, definitions
-        self._embedded = dict(_embedded_images(content)) if source.suffix == ".fbx" else {}
+        self._embedded = embedded_images(content) if source.suffix == ".fbx" else {}
         self._decoded: dict[str, np.ndarray | None] = {}
         self._is_linear = b"Blender" in content[:2048]  # other programs write colours as they show them
 
@@ -79,25 +78,12 @@ class _Materials:
         return Material(colour if texture is None else WHITE, opacity, texture, names_texture=bool(names))
 
     def _texture(self, name: str) -> np.ndarray | None:
-        if _base_name(name) not in self._embedded:
+        image = self._embedded.get(PureWindowsPath(name).name)
+        if image is None:
             return self._source.texture(name)
         if name not in self._decoded:
-            self._decoded[name] = self._source.decode_texture(self._embedded[_base_name(name)], name)
+            self._decoded[name] = self._source.decode_texture(image, name)
         return self._decoded[name]
-
-
-def _embedded_images(content: bytes) -> Iterator[tuple[str, bytes]]:
-    """assimp-py does not pass on the images inside an FBX, so they are picked out by their record names."""
-    for match in _BINARY_IMAGE.finditer(content):
-        if size := int.from_bytes(match[2], "little"):
-            yield _base_name(match[1].decode(errors="replace")), content[match.end() : match.end() + size]
-    for name, quoted in _TEXT_IMAGE.findall(content):
-        if image := b"".join(map(base64.b64decode, quoted.split(b","))):
-            yield _base_name(name.decode(errors="replace")), image
-
-
-def _base_name(path: str) -> str:
-    return re.split(r"[\\/]", path)[-1]
 
 
 def _part(mesh: Any, materials: _Materials) -> Part:

@@ -10,6 +10,7 @@ from shapeseek.geometry.readers import text
 from shapeseek.geometry.readers.parts import WHITE, Material
 from shapeseek.geometry.readers.source import Source
 
+_NO_MATERIAL = ("", "(null)", "None")  # as Blender spells it
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _MAP_OPTION = re.compile(
     rf"-(?P<name>[ost]|mm|bm|boost|texres)(?P<numbers>(?: +{_NUMBER}(?= )){{1,3}}) +"
@@ -65,7 +66,7 @@ class Library:
         if not name and len(self._definitions) == 1:  # scanners often leave out `usemtl`
             (name,) = self._definitions
         if name not in self._definitions:
-            if name and self._definitions:
+            if name not in _NO_MATERIAL and self._definitions:
                 self._source.warn(f"The material {name} is not in the material file. Export the model again.")
             return Surface()
         folder, statements = self._definitions[name]

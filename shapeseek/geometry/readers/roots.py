@@ -68,7 +68,8 @@ def likely_places(reference: str, folder: str, model_stem: str) -> Iterator[str]
         parts = re.split(r"[\\/]+", spelling.replace("\0", ""))
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
         beside = [f"{name}/{parts[-1]}" for name in (*_TEXTURE_FOLDERS, f"{model_stem}.fbm", model_stem)]
-        for relative in (*tails, *beside):
+        in_sibling_folder = [f"../{tail}" for tail in tails[-2:-1] if not tail.startswith(("/", "."))]
+        for relative in (*tails, *beside, *in_sibling_folder):
             yield posixpath.normpath(posixpath.join(folder, relative))
 
 
