@@ -30,7 +30,8 @@ COLLADA = f"""<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" vers
 </mesh></geometry></library_geometries>
 <library_visual_scenes><visual_scene id="w"><node id="n"><instance_geometry url="#g"><bind_material>
 <technique_common><instance_material symbol="s" target="#m"/></technique_common>
-</bind_material></instance_geometry><instance_geometry url="#edges"/></node></visual_scene></library_visual_scenes>
+</bind_material></instance_geometry><instance_geometry url="#edges"/>
+</node></visual_scene></library_visual_scenes>
 <scene><instance_visual_scene url="#w"/></scene></COLLADA>"""
 
 FBX = f"""; FBX 7.4.0 project file

@@ -131,7 +131,7 @@ def test_gpu_instances(glb):
 def test_a_skin_places_the_mesh_and_its_node_does_not(glb):
     glb.attributes |= {
         "JOINTS_0": glb.add(np.zeros((8, 4)), "uint8"),
-        "WEIGHTS_0": glb.add([(1, 0, 0, 0)] * 8),
+        "WEIGHTS_0": glb.add([(1, 0, 0, 0)] * 7 + [[np.nan] * 4]),
     }
     glb.json["nodes"].append({"scale": [4, 4, 4]})
     glb.json["skins"] = [{"joints": [1], "inverseBindMatrices": glb.add([np.diag([0.25] * 3 + [1]).ravel()])}]

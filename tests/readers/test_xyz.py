@@ -64,7 +64,7 @@ def test_an_uncertain_choice_of_colour_columns_is_a_warning(tmp_path):
     ("content", "line"),
     [
         (CLEAN + "1 2 3 4 5\n" + CLEAN, 9),
-        ("x,y,z,r,g,b\nn/a,2,3,4,5,6\n" + COMMAS, 2),
+        ("x,y,z,r,g,b\n#DIV/0!,2,3,4,5,6\n" + COMMAS, 2),
         (COMMAS + "1,,3,4,5,6", 9),
     ],
 )

@@ -110,7 +110,8 @@ def unnamed_colours(extras: np.ndarray, source: Source) -> np.ndarray | None:
         if source.suffix == ".pts":
             start += 1
         elif np.ptp(sample[:, start + 3]) > 0:
-            start += sample[:, start + 3].max() >= sample[:, start + 1 : start + 3].max() / 2
+            last_is_label = sample[:, start + 3].max() < sample[:, start + 1 : start + 3].max() / 2
+            start += 0 if last_is_label else 1
             source.warn(
                 f"Columns {start + 4} to {start + 6} were taken for the colours. "
                 "If that is wrong, name the columns, as in `x y z intensity r g b`."

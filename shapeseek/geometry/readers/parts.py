@@ -54,6 +54,10 @@ def flip_v(uv: np.ndarray) -> np.ndarray:
     return uv[:, :2] * (1, -1) + (0, 1)
 
 
+def finite_uv(uv: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(uv.astype(np.float32), posinf=0, neginf=0)
+
+
 def assemble(placed: Sequence[tuple[Part, np.ndarray | None]], *, up: Axis | None = None) -> Geometry:
     """Paint each part, move it through its matrix if it has one, and join them all."""
     placed = [pair for pair in placed if len(pair[0].faces)] or placed  # beside a surface, points are helpers
@@ -78,24 +82,26 @@ def _paint(part: Part) -> Geometry:
         return bare
     material = part.material or Material()
     tint = np.array([*material.colour, material.opacity], np.float32)
-    textured = material.texture is not None and part.uv is not None and len(part.faces) > 0
-    if material.texture is not None and not textured:
+    if material.texture is None:
+        return replace(bare, colours=_tinted(part, tint))
+    if part.uv is None or bare.is_cloud:  # nothing says where the texture goes, so its mean colour must do
         tint[:3] *= material.texture[..., :3].mean(axis=(0, 1)) / 255
-    if part.colours is None:
-        colours = np.tile(unit_to_rgba(tint), (len(part.vertices), 1))
-    else:
-        colours = unit_to_rgba(part.colours * tint[: part.colours.shape[1]])
-        if part.colours.shape[1] == 3:
-            colours[:, 3] = unit_to_rgba(tint)[3]
-    if material.texture is None or part.uv is None or not textured:
-        return replace(bare, colours=colours)
+        return replace(bare, colours=_tinted(part, tint))
     return replace(
         bare,
-        colours=colours,
-        uv=np.nan_to_num(part.uv.astype(np.float32), posinf=0, neginf=0),
+        colours=_tinted(part, tint),
+        uv=finite_uv(part.uv),
         textures=(material.texture,),
         face_textures=np.zeros(len(part.faces), np.int32),
     )
+
+
+def _tinted(part: Part, tint: np.ndarray) -> np.ndarray:
+    colours = np.tile(unit_to_rgba(tint), (len(part.vertices), 1))
+    if part.colours is not None:
+        channels = part.colours.shape[1]
+        colours[:, :channels] = unit_to_rgba(part.colours * tint[:channels])[:, :channels]
+    return colours
 
 
 def with_face_colours(mesh: Geometry, colours: np.ndarray) -> Geometry:

@@ -1,6 +1,7 @@
 """The Point Cloud Library's PCD: text, binary and compressed."""
 
 import io
+import math
 import struct
 from collections.abc import Iterator
 from typing import IO
@@ -20,28 +21,21 @@ _MAX_HEADER_LINES = 1000
 def read(source: Source) -> Geometry:
     with source.open() as stream:
         header = _read_header(stream)
-        names = header.get("fields") or header["columns"]
-        layout = zip(
-            names, header["type"], header["size"], header.get("count", "1" * len(names)), strict=True
-        )
+        count = math.prod(map(int, header.get("points") or header["width"] + header["height"]))
+        readers = {"ascii": _read_text, "binary": read_binary, "binary_compressed": _read_compressed}
+        chunks = readers[header["data"][0]](stream, _record_type(header), count)
+        return without_holes(collect_cloud(chunks, count))
+
+
+def _record_type(header: dict[str, list[str]]) -> np.dtype:
+    names = header["fields"]
+    counts = map(int, header.get("count", ["1"] * len(names)))
+    layout: list[tuple[str, str, tuple[int, ...]]] = []
+    for name, kind, size, count in zip(names, header["type"], header["size"], counts, strict=True):
         # Padding fields are all called "_", and fields of several values are descriptors that we do not need.
-        record = np.dtype(
-            [
-                (name, f"<{kind}{size}")
-                if name != "_" and repeats == "1"
-                else (f"_{n}", f"<{kind}{size}", (int(repeats),))
-                for n, (name, kind, size, repeats) in enumerate(layout)
-            ]
-        )
-        count = (
-            int(header["points"][0])
-            if "points" in header
-            else int(header["width"][0]) * int(header["height"][0])
-        )
-        body = {"ascii": _read_text, "binary": read_binary, "binary_compressed": _read_compressed}[
-            header["data"][0]
-        ]
-        return without_holes(collect_cloud(body(stream, record, count), count))
+        is_kept = name != "_" and count == 1
+        layout.append((name if is_kept else f"_{len(layout)}", f"<{kind}{size}", () if is_kept else (count,)))
+    return np.dtype(layout)
 
 
 def _read_header(stream: IO[bytes]) -> dict[str, list[str]]:

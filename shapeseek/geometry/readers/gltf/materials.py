@@ -72,9 +72,8 @@ class Materials:
     def _texture(self, index: int, mode: str, cutoff: float) -> np.ndarray | None:
         texture = self._document.json["textures"][index]
         # WebP, AVIF and KTX2 images hang on an extension, with or without a plain image to fall back on.
-        image = next(
-            (o["source"] for o in (texture, *texture.get("extensions", {}).values()) if "source" in o), None
-        )
+        owners = (texture, *texture.get("extensions", {}).values())
+        image = next((owner["source"] for owner in owners if "source" in owner), None)
         if image is None or (pixels := self._document.image(image)) is None:
             return None
         if mode == "BLEND":

@@ -54,7 +54,8 @@ class Primitive:
         return self._document.accessor(self._definition["attributes"][name], decoded)
 
     def _skinned(self, vertices: np.ndarray, joints: np.ndarray) -> np.ndarray:
-        indices, weights = self._attribute("JOINTS_0").astype(np.intp), self._attribute("WEIGHTS_0") + 1e-9
+        indices = self._attribute("JOINTS_0").astype(np.intp)
+        weights = np.nan_to_num(self._attribute("WEIGHTS_0")) + 1e-9  # an unweighted vertex has zeros, or NaN
         weights = weights / weights.sum(axis=1, keepdims=True)
         blended = sum(weights[:, slot, None, None] * joints[indices[:, slot], :3] for slot in range(4))
         return np.einsum("nij,nj->ni", blended, np.c_[vertices, np.ones(len(vertices))])

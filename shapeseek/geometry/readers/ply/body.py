@@ -4,8 +4,8 @@ A list property `name` is its items end to end, with each record's length under 
 """
 
 import io
-import struct
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import IO
 
@@ -26,8 +26,9 @@ class TextBody:
         self._lines = filter(str.strip, io.TextIOWrapper(stream, "latin-1"))
 
     def chunks(self, element: Element) -> Iterator[Fields]:
-        while element.name == "vertex" and element.properties[-1].size_dtype:
-            element.properties.pop()  # some exporters declare the faces' list here, and never write it
+        if element.name == "vertex" and element.properties[-1].size_dtype:
+            # Some exporters declare the faces' list here, and never write it.
+            element = replace(element, properties=element.properties[:-1])
         for size in chunk_sizes(element.count):
             block = "".join(islice(self._lines, size)).encode("latin-1").replace(b",", b".")
             rows = text.Rows.parse(text.strip_comments(text.normalise(block)))
@@ -44,9 +45,8 @@ class BinaryBody:
         if not element.count or not element.properties:
             return
         if not any(prop.size_dtype for prop in element.properties):
-            yield from read_binary(
-                self._stream, np.dtype([(p.name, p.dtype) for p in element.properties]), element.count
-            )
+            record = np.dtype([(prop.name, prop.dtype) for prop in element.properties])
+            yield from read_binary(self._stream, record, element.count)
             return
         rest = self._stream.read()
         fields, end = _read_uniform(element, rest) or _read_ragged(element, rest)
@@ -73,36 +73,29 @@ def _read_uniform(element: Element, content: bytes) -> tuple[Fields, int] | None
 
 
 def _read_ragged(element: Element, content: bytes) -> tuple[Fields, int]:
-    steps = [
-        (
-            p.size_dtype and struct.Struct(p.size_dtype.str[0].replace("|", "<") + p.size_dtype.char),
-            p.dtype.itemsize,
-        )
-        for p in element.properties
-    ]
-    bounds = [position := 0]
-    for _ in range(element.count):
-        for length, item_size in steps:
-            if position + (length.size if length else 0) > len(content):
-                raise cut_short()
-            position += (
-                length.size + abs(length.unpack_from(content, position)[0]) * item_size
-                if length
-                else item_size
-            )
-        bounds.append(position)
-    if position > len(content):
-        raise cut_short()
-
     def pick(offsets: np.ndarray, dtype: np.dtype) -> np.ndarray:
-        at_every_byte: np.ndarray = np.ndarray(
-            len(content) - dtype.itemsize + 1, dtype, content, strides=(1,)
-        )
+        count = len(content) - dtype.itemsize + 1
+        at_every_byte: np.ndarray = np.ndarray(count, dtype, content, strides=(1,))
         return at_every_byte[offsets]
 
-    return _columns(
-        element, np.array(bounds[:-1]), np.array(bounds[1:]), lambda dtype: dtype.itemsize, pick
-    ), position
+    bounds = _record_bounds(element, content)
+    return _columns(element, bounds[:-1], bounds[1:], lambda dtype: dtype.itemsize, pick), int(bounds[-1])
+
+
+def _record_bounds(element: Element, content: bytes) -> np.ndarray:
+    """Each record begins where the lists of the last one end, so this cannot be done all at once."""
+    steps = [(p.size_dtype.itemsize if p.size_dtype else 0, p.dtype.itemsize) for p in element.properties]
+    is_big = any(p.size_dtype and p.size_dtype.str.startswith(">") for p in element.properties)
+    bounds, position = [0], 0
+    for _ in range(element.count):
+        for prefix_size, item_size in steps:
+            prefix = content[position : position + prefix_size]
+            length = int.from_bytes(prefix, "big" if is_big else "little") if prefix_size else 1
+            position += prefix_size + length * item_size
+        if position > len(content):
+            raise cut_short()
+        bounds.append(position)
+    return np.array(bounds)
 
 
 def _picker(values: np.ndarray) -> Callable[[np.ndarray, np.dtype], np.ndarray]:

@@ -10,7 +10,7 @@ from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits
 from shapeseek.geometry.readers.colours import any_range_to_rgba
 from shapeseek.geometry.readers.fields import Fields, collect_cloud, named_colours, without_holes
-from shapeseek.geometry.readers.parts import flip_v, with_face_colours
+from shapeseek.geometry.readers.parts import finite_uv, flip_v, with_face_colours
 from shapeseek.geometry.readers.ply.body import BinaryBody, TextBody, sizes_key
 from shapeseek.geometry.readers.ply.header import Header, read_header
 from shapeseek.geometry.readers.polygons import split_corners, starts_of, triangulate
@@ -106,7 +106,7 @@ def _textured(
     return replace(
         mesh,
         colours=np.full((len(mesh.vertices), 4), 255, np.uint8),
-        uv=np.nan_to_num(flip_v(uv).astype(np.float32), posinf=0, neginf=0),
+        uv=finite_uv(flip_v(uv)),
         textures=tuple(blank if image is None else image for image in images),
         face_textures=numbers.clip(-1, len(images) - 1),
     )

@@ -12,8 +12,8 @@ from shapeseek.geometry.tables import DELIMITERS, split_cells
 _SAMPLE_SIZE = 2**14
 SAMPLE_LINES = 100
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?|\d*[.,]\d+)(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
-# Blank rows, comments, and the count that PTS puts before each scan.
-_FILLER = re.compile(r'\n(?:[ \t;,|"\x1a]*(?:(?:#|//).*)?| *\d+ *)(?=\n)')
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*|//.*")  # #N/A and #DIV/0! are a spreadsheet's missing values
+_FILLER = re.compile(r'\n(?:[ \t;,|"\x1a]*| *\d+ *)(?=\n)')  # empty rows, and PTS's count before each scan
 _UNIT = re.compile(r" *[(\[].*?[)\]]")
 _AXIS_DECORATION = re.compile(r"^(?:pos|position|point|coord)[ _.]?(?=[xyz]$)|[ _](?:m|mm|coord\w*)$")
 _AXIS_ALIASES = {"easting": "x", "east": "x", "northing": "y", "north": "y"} | dict.fromkeys(
@@ -43,7 +43,12 @@ class Layout:
         # Between blanks a missing value shifts the rest, so there numpy must see that all rows are as long.
         columns = self.columns if self.delimiter or self.has_words else None
         table = np.loadtxt(
-            block.split("\n"), delimiter=self.delimiter, usecols=columns, quotechar='"', ndmin=2
+            block.split("\n"),
+            delimiter=self.delimiter,
+            usecols=columns,
+            quotechar='"',
+            comments=None,
+            ndmin=2,
         )
         if table.shape[1] != len(self.columns):
             raise ValueError
@@ -51,6 +56,7 @@ class Layout:
 
 
 def without_filler(block: str) -> str:
+    block = _COMMENT.sub("", block) if "#" in block or "//" in block else block
     return _FILLER.sub("", f"\n{block}\n").strip("\n")
 
 
@@ -61,7 +67,7 @@ def sample(stream: IO[str]) -> list[str]:
 
 
 def _number_pattern(line: str, delimiter: str | None) -> tuple[bool, ...]:
-    return tuple(bool(_NUMBER.fullmatch(cell)) for cell in split_cells(line.partition("#")[0], delimiter))
+    return tuple(bool(_NUMBER.fullmatch(cell)) for cell in split_cells(_COMMENT.sub("", line), delimiter))
 
 
 def _usual_pattern(lines: list[str], delimiter: str | None) -> tuple[tuple[bool, ...], int]:
@@ -72,8 +78,8 @@ def _usual_pattern(lines: list[str], delimiter: str | None) -> tuple[tuple[bool,
 
 
 def find_layout(lines: list[str]) -> Layout | None:
-    rows = {n: line for n, line in enumerate(lines[:SAMPLE_LINES]) if not line.lstrip().startswith("//")}
-    usual_patterns = {option: _usual_pattern(list(rows.values()), option) for option in (None, *DELIMITERS)}
+    rows = lines[:SAMPLE_LINES]
+    usual_patterns = {option: _usual_pattern(rows, option) for option in (None, *DELIMITERS)}
     delimiter = max(usual_patterns, key=lambda option: usual_patterns[option][1])
     usual, _ = usual_patterns[delimiter]
     if not usual:
@@ -84,7 +90,7 @@ def find_layout(lines: list[str]) -> Layout | None:
         pattern = _number_pattern(line, delimiter)
         return pattern[:2] == (True, True) or (len(pattern) == len(usual) and sum(pattern) >= sum(usual) - 1)
 
-    first = next(n for n, line in rows.items() if is_point(line))
+    first = next(n for n, line in enumerate(rows) if is_point(line))
     columns = [n for n, is_number in enumerate(usual) if is_number]
     for line in reversed(lines[:first]):
         names = _column_names(line, delimiter, len(usual))
