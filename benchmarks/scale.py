@@ -30,6 +30,7 @@ from shapeseek.store.neighbours import Indexes
 ADJECTIVES = ("red", "old", "tall", "round", "wooden", "small", "modern", "broken", "glass")
 TEXTS = [f"a {adjective} {noun}" for adjective in ADJECTIVES for noun in NOUNS][:100]
 QUERIES = TEXTS[::3]
+AIMS = dict(zip(QUERIES, Clusters().queries(len(QUERIES)), strict=True))
 FILTERS = {
     "no filter": Filter(),
     "one format (25%)": Filter(formats=["stl"]),
@@ -48,11 +49,9 @@ for folder, _, names in os.walk(sys.argv[1]):
 class AimedAnalyser(Analyser):
     """Takes the real encoder's time, but answers with vectors that mean something among synthetic rows."""
 
-    aims = dict(zip(QUERIES, Clusters(seed=0).queries(len(QUERIES)), strict=True))
-
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         super().embed_texts(texts)
-        return np.stack([self.aims[text] for text in texts])
+        return np.stack([AIMS[text] for text in texts])
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -87,7 +86,7 @@ def make_library(path: Path, **contents: int | str) -> float:
 
 
 def exact_top_ten(path: Path, where: Filter) -> list[set[str]]:
-    aims = np.stack([AimedAnalyser.aims[text] for text in QUERIES])
+    aims = np.stack(list(AIMS.values()))
     paths, scores = [], []
     with closing(Database(path)) as database, database.read() as connection:
         for rows in catalogue.scan(connection, schema.embeddings.c.vector, where):

@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.analysis.prompts import Prompt
+from shapeseek.analysis.results import Scene
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.export import PLY_START, cut_out, ply_bytes
 from shapeseek.geometry.readers import Reading, read_bytes
@@ -83,9 +84,13 @@ class Library(Browser):
         """Forget files or folders, also in later rescans. Returns how many items that is."""
         return self._indexer.remove([absolute(path) for path in paths])
 
-    def import_descriptions(self, table: AnyPath | bytes) -> ImportReport:
-        """Add the rows of a CSV with the columns `path` and `description`."""
-        return descriptions.import_descriptions(self._database, table, self._analyser.embed_texts)
+    def import_descriptions(self, table: AnyPath | bytes, *, replace: bool = False) -> ImportReport:
+        """Add a CSV's `path` and `description` columns. With `replace`, its items lose their others."""
+        report = descriptions.import_descriptions(
+            self._database, table, self._analyser.embed_texts, replace=replace
+        )
+        self._indexes.descriptions.index.maintain()
+        return report
 
     def status(self) -> Status:
         return catalogue.status(self._database, self._analyser.fingerprint)
@@ -196,7 +201,8 @@ class Library(Browser):
         """The objects of any scan. `out` gets its points as a PLY with `instance` and `label`."""
         path, labels = absolute(scene), None if labels is None else queries.clean_labels(labels)
         write = None if out is None else output.claim(out, PLY_START, made_from=path)
-        geometry = None
+        geometry: Geometry | None = None
+        found: Scene | None
         if self._is_stored(path, up, root) and self.item(path).kind == "scene":
             found = self._stored_scene(path)  # so that the ids are those of `locate`
         else:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from shapeseek.analysis.prompts import Prompt
 
+from shapeseek.analysis.prompts import Prompt
 from shapeseek.analysis.results import Analysis, Candidates, Grounded, Preview, Scene, SceneObject
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.export import ply_bytes

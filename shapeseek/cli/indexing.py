@@ -105,10 +105,13 @@ def import_descriptions(
     library: "Library",
     table: Annotated[Path, typer.Argument(metavar="CSV", help="With the columns path and description.")],
     *,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop these items' earlier descriptions.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Attach your own descriptions to items, for `search` and `describe` to use."""
-    report = library.import_descriptions(table)
+    report = library.import_descriptions(table, replace=replace)
     if as_json:
         print_json(report)
     else:

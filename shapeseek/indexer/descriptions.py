@@ -1,9 +1,11 @@
 """Importing the descriptions that a user already has."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+from sqlalchemy import Connection
 
 from shapeseek.geometry.tables import read_records
 from shapeseek.indexer.results import ImportReport
@@ -17,32 +19,46 @@ _BATCH = 256
 
 
 def import_descriptions(
-    database: Database, table: AnyPath | bytes, embed: Callable[[Sequence[str]], np.ndarray]
+    database: Database, table: AnyPath | bytes, embed: Callable[[Sequence[str]], np.ndarray], *, replace: bool
 ) -> ImportReport:
-    records = read_records(table if isinstance(table, bytes) else Path(table), ("path", "description"))
-    pairs = dict.fromkeys(
-        (row["path"], " ".join(row["description"].split())) for row in records if row["description"]
-    )
+    source = table if isinstance(table, bytes) else Path(absolute(table))
+    records = read_records(source, ("path", "description"))
+    paths = {record["path"] for record in records}
     with database.read() as connection:
-        bases = [] if isinstance(table, bytes) else [Path(absolute(table)).parent]
-        bases += [Path.cwd(), *(Path(source.path) for source in sources.remembered(connection))]
-        ids: dict[str, int] = {}
-        unresolved = {path for path, _ in pairs}
-        for base in bases:
-            spelled = {path: absolute(base / path.replace("\\", "/")) for path in unresolved}
-            found = notes.file_ids(connection, spelled.values())
-            ids |= {path: found[full] for path, full in spelled.items() if full in found}
-            unresolved -= ids.keys()
+        ids = _resolve(connection, paths, [] if isinstance(source, bytes) else [source.parent])
+    texts_of: dict[int, set[str]] = defaultdict(set)
+    for record in records:
+        if record["path"] in ids:
+            texts_of[ids[record["path"]]] |= {" ".join(record["description"].split())} - {""}
 
-    resolved = list(dict.fromkeys((ids[path], text) for path, text in pairs if path in ids))
-    imported = 0
-    for batch in batched(resolved, _BATCH):
-        with database.read() as connection:
-            new = notes.unknown_descriptions(connection, batch)
-        if texts := list(dict.fromkeys(text for _, text in new)):
-            vectors = dict(zip(texts, embed(texts), strict=True))
-            with database.write() as connection:
-                notes.add_descriptions(connection, new, vectors)
-            imported += len(new)
-    failed = tuple(Failure(path, "No item of the library has this path.") for path in sorted(unresolved))
-    return ImportReport(imported, len(resolved) - imported, failed)
+    pairs = [(file_id, text) for file_id, texts in texts_of.items() for text in sorted(texts)]
+    imported = sum(_add_new(database, batch, embed) for batch in batched(pairs, _BATCH))
+    if replace:
+        with database.write() as connection:
+            notes.keep_only_descriptions(connection, texts_of)
+    failed = tuple(
+        Failure(path, "No item of the library has this path.") for path in sorted(paths - ids.keys())
+    )
+    return ImportReport(imported, len(pairs) - imported, failed)
+
+
+def _resolve(connection: Connection, paths: Collection[str], own_folders: list[Path]) -> dict[str, int]:
+    """A relative path may start at the table's folder, at the current one, or at an indexed one."""
+    ids: dict[str, int] = {}
+    for base in (*own_folders, Path.cwd(), *(Path(source.path) for source in sources.remembered(connection))):
+        spelled = {path: absolute(base / path.replace("\\", "/")) for path in paths if path not in ids}
+        found = notes.file_ids(connection, spelled.values())
+        ids |= {path: found[full] for path, full in spelled.items() if full in found}
+    return ids
+
+
+def _add_new(
+    database: Database, pairs: Sequence[tuple[int, str]], embed: Callable[[Sequence[str]], np.ndarray]
+) -> int:
+    with database.read() as connection:
+        new = notes.unknown_descriptions(connection, pairs)
+    if texts := list(dict.fromkeys(text for _, text in new)):
+        vectors = dict(zip(texts, embed(texts), strict=True))
+        with database.write() as connection:
+            notes.add_descriptions(connection, new, vectors)
+    return len(new)

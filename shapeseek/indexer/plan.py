@@ -10,7 +10,7 @@ from shapeseek.indexer import staleness, stamps
 from shapeseek.indexer.walk import Walk
 from shapeseek.store import ledger, sources
 from shapeseek.store.database import Database
-from shapeseek.store.paths import file_on_disk, is_archive, is_within
+from shapeseek.store.paths import enclosing, file_on_disk, is_archive
 from shapeseek.store.records import Failure, Source
 
 
@@ -34,7 +34,7 @@ def make_plan(database: Database, chosen: Sequence[Source], weights: str) -> Pla
     plan = Plan()
     with database.read() as connection:
         identities = sources.identities(connection)
-        ignored = sources.ignored_paths(connection)
+        ignored = set(sources.ignored_paths(connection))
     skip = {*ignored, *(source.path for source in chosen)}  # of nested sources, the inner one owns its files
 
     reached = {}
@@ -53,10 +53,9 @@ def make_plan(database: Database, chosen: Sequence[Source], weights: str) -> Pla
             _compare(plan, source, known, skip, staleness.recipe(source, weights))
 
     with database.write() as connection:
+        walked = {source.path for source in reached}
         for earlier in identities.keys() - skip:
-            if any(is_within(earlier, source.path) for source in reached) and not any(
-                is_within(earlier, path) for path in ignored
-            ):
+            if not walked.isdisjoint(enclosing(earlier)) and ignored.isdisjoint(enclosing(earlier)):
                 sources.forget(connection, earlier)  # its files now belong to the folder around it
         for source, identity in reached.items():
             sources.remember(connection, source, identity)
@@ -98,13 +97,12 @@ def _compare(plan: Plan, source: Source, known: dict[str, ledger.Known], skip: s
             plan.jobs.append(Job(path, source, stamp, status.st_size))
 
     # A link to a drive that is unplugged is broken too, so what was behind it is kept.
-    broken = [
+    with_items = {place for path in known for place in enclosing(path, below=source.path)}
+    failed = walk.unreachable + [
         Failure(link, "The link points to nothing. Nothing behind it was removed.")
         for link in walk.broken_links
-        if Path(link).suffix.lower() in SUFFIXES or any(is_within(path, link) for path in known)
+        if link in with_items or Path(link).suffix.lower() in SUFFIXES
     ]
-    plan.failed += walk.unreachable + broken
-    unseen = [failure.path for failure in walk.unreachable + broken]
-    if known:
-        unseen += [path for path in skip if path != source.path and is_within(path, source.path)]
-    plan.missing.update(path for path in known if not any(is_within(path, place) for place in unseen))
+    plan.failed += failed
+    unseen = {failure.path for failure in failed} | ((with_items & skip) - {source.path})
+    plan.missing.update(path for path in known if unseen.isdisjoint(enclosing(path)))

@@ -1,16 +1,15 @@
 """Finding the files under a folder."""
 
-import fnmatch
 import os
-import re
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import ARCHIVE_SUFFIXES, SUFFIXES, archive_members
 from shapeseek.geometry.readers.archives import SEPARATOR
-from shapeseek.store.paths import file_on_disk, is_archive
+from shapeseek.store.paths import enclosing, file_on_disk, is_archive
 from shapeseek.store.records import Failure
 
 Found = tuple[str, os.stat_result]
@@ -27,10 +26,11 @@ class Walk:
 
     def __init__(self, top: str, *, exclude: Sequence[str] = (), skip: Container[str] = ()) -> None:
         self._top, self._skip = top, skip
-        patterns = [fnmatch.translate(pattern.replace("\\", "/").strip("/")) for pattern in exclude]
-        self._excluded = (
-            re.compile("(?:^|/)(?:" + "|".join(patterns) + ")", re.IGNORECASE) if patterns else None
-        )
+        patterns = [_as_posix(p.removeprefix(top + os.sep)).removeprefix("./").strip("/") for p in exclude]
+        self._name_patterns = [pattern for pattern in patterns if "/" not in pattern]
+        self._path_patterns = [
+            start + pattern for pattern in patterns if "/" in pattern for start in ("", "*/")
+        ]
         self.unreachable: list[Failure] = []
         self.broken_links: list[str] = []
 
@@ -82,14 +82,18 @@ class Walk:
             self.unreachable.append(Failure(path, str(error)))
             return
         for member in members:
-            if not any(self._leaves_out(part) for part in _down_to(member, len(path + SEPARATOR))):
+            if not any(map(self._leaves_out, enclosing(member, below=path + SEPARATOR))):
                 yield member, status
 
     def _leaves_out(self, path: str) -> bool:
-        if path in self._skip:
-            return True
-        relative = path[len(self._top) :]
-        return self._excluded is not None and self._excluded.search(relative.replace(os.sep, "/")) is not None
+        if not (self._name_patterns or self._path_patterns):
+            return path in self._skip
+        relative = _as_posix(path[len(self._top) :])
+        return (
+            path in self._skip
+            or any(fnmatchcase(relative.rpartition("/")[2], pattern) for pattern in self._name_patterns)
+            or any(fnmatchcase(relative, pattern) for pattern in self._path_patterns)
+        )
 
     def _cannot_reach(self, path: str, error: OSError) -> None:
         self.unreachable.append(
@@ -97,6 +101,6 @@ class Walk:
         )
 
 
-def _down_to(member: str, start: int) -> list[str]:
-    """The folders and inner archives that lead to a member of an archive, and the member itself."""
-    return [*(member[: joint.start()] for joint in re.compile("!?/").finditer(member, start)), member]
+def _as_posix(text: str) -> str:
+    """And in lower case, since `*.stl` is meant for `PART.STL` too."""
+    return text.replace(os.sep, "/").lower()

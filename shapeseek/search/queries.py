@@ -1,4 +1,4 @@
-"""Checking what a user asks, and turning pictures into something the encoder takes."""
+"""Checking what a user asks."""
 
 from collections.abc import Sequence
 from typing import IO, TYPE_CHECKING, TypeAlias
@@ -45,18 +45,14 @@ def clean_labels(labels: Sequence[str]) -> list[str]:
 
 
 def open_picture(picture: Picture) -> "Image":
-    """Upright, in RGB, and on white where it was transparent."""
-    from PIL import Image, ImageOps
+    from PIL import Image
 
+    if isinstance(picture, Image.Image):
+        return picture
     try:
-        if isinstance(picture, Image.Image):
-            upright = ImageOps.exif_transpose(picture)
-        else:
-            with Image.open(picture) as opened:
-                opened.draft(None, (896, 896))  # a JPEG from a camera decodes many times faster
-                upright = ImageOps.exif_transpose(opened)
-        coloured = upright.convert("RGBA")
+        with Image.open(picture) as opened:
+            opened.draft(None, (896, 896))  # a JPEG from a camera decodes many times faster
+            return opened.copy()
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or is not a JPEG, PNG, WebP or the like"
         raise ShapeseekError(f"The picture cannot be read: {cause}.") from error
-    return Image.alpha_composite(Image.new("RGBA", coloured.size, "white"), coloured).convert("RGB")

@@ -5,12 +5,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     URL,
     Connection,
     Engine,
+    QueuePool,
     create_engine,
     event,
     func,
@@ -27,6 +28,8 @@ from shapeseek.store.schema import REVISION, commits
 
 _WRITER_LOCK, _INDEXER_LOCK = 0x5EEC_0001, 0x5EEC_0002  # PostgreSQL advisory locks
 _WAIT_FOR_WRITER_S = 120
+# No limit: a search holds one connection while it takes a second, so a full pool would deadlock.
+_POOL: dict[str, Any] = {"poolclass": QueuePool, "max_overflow": -1}
 
 
 class Commit(NamedTuple):
@@ -86,7 +89,9 @@ class Database:
             yield
 
     def disk_bytes(self) -> int:
-        in_folder = sum(file.stat().st_size for file in self.folder.iterdir())
+        in_folder = sum(
+            f.stat().st_size for name in ("library.sqlite*", "*.faiss") for f in self.folder.glob(name)
+        )
         if self._is_sqlite:
             return in_folder
         with self.read() as connection:
@@ -139,13 +144,15 @@ def _connect(location: str | URL) -> Engine:
         raise ShapeseekError("The database must be a URL like postgresql://user@host/name.") from error
     if url.get_backend_name() == "sqlite":
         # Without an isolation level, sqlite3 leaves it to us to say where a transaction begins.
-        engine = create_engine(url, connect_args={"isolation_level": None, "timeout": _WAIT_FOR_WRITER_S})
+        engine = create_engine(
+            url, connect_args={"isolation_level": None, "timeout": _WAIT_FOR_WRITER_S}, **_POOL
+        )
         event.listen(engine, "connect", _configure_sqlite)
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise ShapeseekError(f"The database must be PostgreSQL or SQLite, not {url.get_backend_name()}.")
     try:
-        return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+        return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, **_POOL)
     except ImportError as error:
         raise ShapeseekError("PostgreSQL needs an extra: pip install 'shapeseek[postgres]'") from error
 

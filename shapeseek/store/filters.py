@@ -59,7 +59,7 @@ class Filter:
         return and_(true(), *conditions)
 
     def check(self) -> ColumnElement[bool]:
-        """`condition` for a query about a few known rows: COALESCE keeps the planner from starting with it."""
+        """`condition` for a few known rows: COALESCE keeps the planner from starting with it."""
         return func.coalesce(self.condition(), False)
 
 

@@ -25,6 +25,14 @@ class Snapshot:
     """How many vectors there were when its layout was chosen."""
 
 
+def version(path: Path) -> int | None:
+    """Changes whenever the file is saved."""
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None
+
+
 def load(path: Path) -> Snapshot | None:
     """None if the file is missing, cut or damaged."""
     try:

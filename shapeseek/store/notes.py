@@ -83,6 +83,14 @@ def add_descriptions(
     words.refresh(connection, {file_id for file_id, _ in pairs})
 
 
+def keep_only_descriptions(connection: Connection, kept: Mapping[int, Collection[str]]) -> None:
+    """Delete these files' other descriptions."""
+    for file_id, texts in kept.items():
+        others = (descriptions.c.file_id == file_id) & descriptions.c.text.not_in(texts)
+        connection.execute(delete(descriptions).where(others))
+    words.refresh(connection, kept)
+
+
 def hand_over(connection: Connection, *, giver: int, heir: int) -> None:
     """Move one file's tags and descriptions to another."""
     connection.execute(update(descriptions).where(descriptions.c.file_id == giver).values(file_id=heir))

@@ -1,6 +1,8 @@
 """Paths as the library spells them: absolute, with `pack.zip!/inner.obj` for a file in an archive."""
 
 import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, or_
@@ -8,6 +10,8 @@ from sqlalchemy import ColumnElement, or_
 from shapeseek.geometry.readers import archives
 
 AnyPath = str | os.PathLike[str]
+
+_JOINT = re.compile(f"/|{re.escape(os.sep)}")
 
 
 def absolute(path: AnyPath) -> str:
@@ -33,6 +37,14 @@ def _prefixes(folder: str) -> tuple[str, ...]:
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` itself or lies in it. An archive counts as a folder."""
     return path == folder or path.startswith(_prefixes(folder))
+
+
+def enclosing(path: str, below: str = "") -> Iterator[str]:
+    """The folders and archives that hold a path and are longer than `below`, then the path itself."""
+    for joint in _JOINT.finditer(path, len(below) + 1):
+        place = path[: joint.start()]
+        yield place[:-1] if place.endswith("!") and is_archive(place[:-1]) else place
+    yield path
 
 
 def within(column: ColumnElement[str], folder: str) -> ColumnElement[bool]:

@@ -38,9 +38,10 @@ def forget(connection: Connection, path: str) -> bool:
 def forget_vanished(connection: Connection, is_on_disk: Callable[[str], bool]) -> None:
     """Forget the sources that are gone and have no items left, as after a rename."""
     for source in remembered(connection):
-        has_items = exists().select_from(ITEMS).where(within(files.c.path, source.path))
-        if not is_on_disk(source.path) and not connection.scalar(select(has_items)):
-            forget(connection, source.path)
+        if not is_on_disk(source.path):
+            has_items = exists().select_from(ITEMS).where(within(files.c.path, source.path))
+            if not connection.scalar(select(has_items)):
+                forget(connection, source.path)
 
 
 def ignore(connection: Connection, path: str) -> None:

@@ -31,6 +31,7 @@ class VectorIndex:
         self._snapshot: Snapshot | None = None
         self._on_gpu: faiss.Index | None = None
         self._unsaved = 0
+        self._file_version: int | None = None
 
     def search(self, query: np.ndarray, count: int, among: np.ndarray | None = None) -> list[int]:
         """The ids of about the `count` nearest vectors; fewer only if there are no more.
@@ -63,8 +64,7 @@ class VectorIndex:
     def maintain(self) -> None:
         """After many writes: choose the layout anew if the table has outgrown it, and save."""
         with self._lock:
-            if self._snapshot is None:
-                self._snapshot = index_file.load(self._path)
+            self._take_newer_file()
             with self._database.read() as connection:
                 if self._snapshot is not None and self._is_outgrown(self._snapshot, connection):
                     self._snapshot = self._build(connection)
@@ -73,8 +73,9 @@ class VectorIndex:
                 self._save(snapshot)
 
     def _catch_up(self) -> Snapshot:
+        self._take_newer_file()
         with self._database.read() as connection:
-            snapshot = self._snapshot or index_file.load(self._path)
+            snapshot = self._snapshot
             if snapshot is None or not has_commit(connection, snapshot.commit):
                 snapshot = self._build(connection)
             elif snapshot.commit != latest_commit(connection):
@@ -83,6 +84,12 @@ class VectorIndex:
             self._save(snapshot)
         self._snapshot = snapshot
         return snapshot
+
+    def _take_newer_file(self) -> None:
+        """Another process may have saved one, with a layout that suits the library better."""
+        if (version := index_file.version(self._path)) != self._file_version:
+            self._snapshot = index_file.load(self._path) or self._snapshot
+            self._file_version, self._on_gpu = version, None
 
     def _is_outgrown(self, snapshot: Snapshot, connection: Connection) -> bool:
         count = self._count(connection)
@@ -130,6 +137,7 @@ class VectorIndex:
     def _save(self, snapshot: Snapshot) -> None:
         with suppress(OSError):  # it is only a cache: a full or read-only disk must not stop a search
             index_file.save(self._path, snapshot)
+            self._file_version = index_file.version(self._path)
         self._unsaved = 0
 
 

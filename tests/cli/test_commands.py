@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from shapeseek.cli import main
+from shapeseek.model import weights
 from tests.standin import write_box, write_room
 
 
@@ -163,14 +164,13 @@ def imported_by(*arguments: object) -> set[str]:
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in trace.splitlines()}
 
 
-def test_cheap_commands_import_nothing_heavy(shapeseek, models, stand_in):
-    from shapeseek.analysis.analyser import Analyser
-
-    stand_in.fingerprint = Analyser().fingerprint
+def test_cheap_commands_import_nothing_heavy(shapeseek, models, stand_in, tmp_path):
+    (tmp_path / weights.FILE).write_text("Only its hash is read.")
+    stand_in.fingerprint = weights.fingerprint(tmp_path / weights.FILE)
     shapeseek("index", models)
     heavy = {"torch", "numba", "faiss", "alembic", "scipy", "trimesh"}
     for arguments in (["status"], ["list"], ["index", models]):
-        assert not imported_by("-m", "shapeseek", *arguments) & heavy
+        assert not imported_by("-m", "shapeseek", "--weights", tmp_path, *arguments) & heavy
     for arguments in (["-m", "shapeseek", "--help"], ["-c", "import shapeseek"]):
         assert not imported_by(*arguments) & {*heavy, "numpy", "sqlalchemy"}
 

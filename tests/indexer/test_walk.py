@@ -23,8 +23,12 @@ def test_hidden_and_macos_files_are_skipped(tmp_path):
 
 def test_patterns_match_names_and_relative_paths(tmp_path):
     top = tmp_path / "old"
-    _touch(top, "a.obj", "a_LOD1.obj", "old/b.obj", "bold/c.obj", "x/y/d.obj", "x/e.obj")
-    assert _found(top, exclude=["*_lod?.*", "old/", "x/y"]) == ["a.obj", "bold/c.obj", "x/e.obj"]
+    _touch(top, "a.obj", "a_LOD1.obj", "old/b.obj", "bold/c.obj", "x/y/d.obj", "x/e.obj", "z/f.obj")
+    assert _found(top, exclude=["*_lod?.*", "old/", "./x/y", "b*.obj", str(top / "z")]) == [
+        "a.obj",
+        "bold/c.obj",
+        "x/e.obj",
+    ]
 
 
 def test_links_are_followed_once_and_loops_end(tmp_path):

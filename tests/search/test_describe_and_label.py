@@ -27,6 +27,16 @@ def test_captions_and_imported_descriptions_share_one_ranking(library, models, t
     assert {found.source for found in described.descriptions[:3]} == {"caption"}
 
 
+def test_an_import_can_replace_or_clear_descriptions(library, models):
+    library.index(models)
+    library.import_descriptions(
+        b"path,description\n1.ply,tpyo\n1.ply,kept\n2.ply,wrong\ninner/3.ply,untouched\n"
+    )
+    library.import_descriptions(b"path,description\n1.ply,typo\n1.ply,kept\n2.ply,\n", replace=True)
+    assert [item.descriptions for item in library.items()] == [("kept", "typo"), (), ("untouched",)]
+    assert library.search("wrong") == library.search("wrong", words=False)
+
+
 def test_a_caption_is_embedded_once_and_not_while_indexing(library, models, stand_in):
     library.index(models)
     assert stand_in.embedded == []
