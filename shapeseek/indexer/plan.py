@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shapeseek.geometry.readers import SUFFIXES, is_model
-from shapeseek.indexer import staleness, stamps
+from shapeseek.indexer import drives, staleness, stamps
 from shapeseek.indexer.walk import Walk
 from shapeseek.store import ledger, sources
 from shapeseek.store.database import Database
-from shapeseek.store.paths import enclosing, file_on_disk, is_archive
+from shapeseek.store.paths import enclosing, is_archive
 from shapeseek.store.records import Failure, Source
 
 
@@ -42,9 +42,9 @@ def make_plan(database: Database, chosen: Sequence[Source], weights: str) -> Pla
         with database.read() as connection:
             known = ledger.known_within(connection, source.path)
         try:
-            reached[source] = _identity(source.path, identities.get(source.path) if known else None)
+            reached[source] = drives.identity(source.path, identities.get(source.path) if known else None)
         except OSError as error:
-            if known and _is_deleted_file(source.path):
+            if known and drives.is_deleted_file(source.path):
                 plan.missing.update(known)
             else:
                 advice = "Nothing in it was removed." if known else "Check the path."
@@ -65,25 +65,6 @@ def make_plan(database: Database, chosen: Sequence[Source], weights: str) -> Pla
             connection, [failure for failure in plan.failed if failure.path not in mistyped]
         )
     return plan
-
-
-def _identity(path: str, before: str | None) -> str:
-    """Raises OSError if the path is not there, which includes the bare mount point of a drive."""
-    place = file_on_disk(path)
-    status = place.stat()
-    identity = f"{status.st_dev}:{status.st_ino}"
-    if before not in (None, identity) and place.is_dir() and not any(place.iterdir()):
-        raise OSError(0, "the folder has been replaced by an empty one, as when a drive is unplugged")
-    return identity
-
-
-def _is_deleted_file(path: str) -> bool:
-    file = file_on_disk(path)
-    is_file = is_archive(file.name) or file.suffix.lower() in SUFFIXES
-    try:
-        return is_file and bool(siblings := set(file.parent.iterdir())) and file not in siblings
-    except OSError:
-        return False
 
 
 def _compare(plan: Plan, source: Source, known: dict[str, ledger.Known], skip: set[str], recipe: str) -> None:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.errors import ShapeseekError
-from shapeseek.indexer import rows
+from shapeseek.indexer import drives, rows
 from shapeseek.indexer.batches import Done, Outcome, process
 from shapeseek.indexer.plan import Job, Plan, make_plan
 from shapeseek.indexer.prefetch import Failed
@@ -19,7 +20,7 @@ from shapeseek.store.neighbours import Indexes
 from shapeseek.store.paths import AnyPath, absolute, file_on_disk
 from shapeseek.store.records import Failure, KindOption, Source, UpOption
 
-_MOST_READERS = 16
+_MOST_READERS = 8  # each takes memory, and more would only wait for the model
 
 
 def source_at(
@@ -28,6 +29,10 @@ def source_at(
     place = Path(absolute(path))
     own_root = place if place.is_dir() else file_on_disk(str(place)).parent.parent
     return Source(absolute(path), absolute(own_root if root is None else root), kind, up, tuple(exclude))
+
+
+def _is_on_disk(path: str) -> bool:
+    return os.path.lexists(file_on_disk(path))
 
 
 @dataclass
@@ -64,7 +69,9 @@ class Indexer:
                         progress(Progress(tally.done, len(plan.jobs), len(plan.failed)))
 
             with self._database.write() as connection:
-                moved = moves.settle(connection, lambda path: os.path.lexists(file_on_disk(path)))
+                may_come_back = partial(drives.may_come_back, sources.identities(connection))
+                moved = moves.settle(connection, _is_on_disk, may_come_back)
+                sources.forget_vanished(connection, _is_on_disk)
                 ledger.sweep(connection)
             if plan.jobs or plan.missing:
                 self._indexes.maintain()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from shapeseek.store import ledger, notes, sources
+from shapeseek.store import ledger, notes
 from shapeseek.store.schema import files
 
 
@@ -21,8 +21,13 @@ class _File(NamedTuple):
     has_notes: bool
 
 
-def settle(connection: Connection, is_on_disk: Callable[[str], bool]) -> dict[str, str]:
-    """Pair files that are gone with new ones of the same geometry. Returns new paths by old path."""
+def settle(
+    connection: Connection, is_on_disk: Callable[[str], bool], may_come_back: Callable[[str, str], bool]
+) -> dict[str, str]:
+    """Pair files that are gone with new ones of the same geometry. Returns new paths by old path.
+
+    A file that `may_come_back(old path, new path)` shares its notes with its twin, and stays.
+    """
     arrivals = files.alias()
     query = (
         select(files.c.id, files.c.path, files.c.digest, files.c.arrived, ledger.PRESENT, ledger.HAS_NOTES)
@@ -36,13 +41,18 @@ def settle(connection: Connection, is_on_disk: Callable[[str], bool]) -> dict[st
             gone = [file for file in twins if file.id not in here]
             pairs += _pair(gone, [file for file in twins if file.id in here and file.arrived])
 
+    moved = {}
     for old, heir in pairs:
+        stays = old.present and may_come_back(old.path, heir.path)
         if old.has_notes:
-            notes.hand_over(connection, giver=old.id, heir=heir.id)
-    ledger.withdraw(connection, (old.path for old, _ in pairs))
+            notes.copy(connection, giver=old.id, heir=heir.id)
+            if not stays:
+                notes.clear(connection, old.id)
+        if not stays:
+            moved[old.path] = heir.path
+    ledger.withdraw(connection, moved)
     connection.execute(update(files).where(files.c.arrived).values(arrived=False))
-    sources.forget_vanished(connection, is_on_disk)
-    return {old.path: heir.path for old, heir in pairs}
+    return moved
 
 
 def _pair(gone: Sequence[_File], new: Sequence[_File]) -> list[tuple[_File, _File]]:

@@ -49,13 +49,17 @@ class Neighbours:
     ) -> list[Neighbour]:
         """At least the best `count` rows if there are as many, best first."""
         wanted = max(_FEWEST_PROPOSALS, _PROPOSALS_PER_RESULT * count)
-        proposed = self.index.search(query, wanted)
-        found = self._score(connection, query, self._table.c.id, proposed, where)
-        if len(proposed) == wanted and len({row.id for _, row in found}) < 2 * count:
-            # The filter, or deletions, left too few: let FAISS see only the rows that pass.
-            proposed = self.index.search(query, wanted, among=self._mask(connection, where))
+        key = (latest_commit(connection), repr(where))
+        if (mask := self._masks.get(key)) is None:
+            proposed = self.index.search(query, wanted)
             found = self._score(connection, query, self._table.c.id, proposed, where)
-        return found
+            if len(proposed) < wanted or len({row.id for _, row in found}) >= 2 * count:
+                return found
+            # The filter, or deletions, left too few: let FAISS see only the rows that pass.
+            mask = self._mask(connection, where)
+            self._masks = dict([*self._masks.items(), (key, mask)][-_REMEMBERED_FILTERS:])
+        proposed = self.index.search(query, wanted, among=mask)
+        return self._score(connection, query, self._table.c.id, proposed, where)
 
     def of_files(
         self, connection: Connection, query: np.ndarray, file_ids: Iterable[int], where: Filter
@@ -76,18 +80,14 @@ class Neighbours:
         return sorted(map(Neighbour, scores, rows), key=lambda found: (-found.score, found.row.path))
 
     def _mask(self, connection: Connection, where: Filter) -> np.ndarray:
-        key = (latest_commit(connection), repr(where))
-        if (mask := self._masks.get(key)) is None:
-            # An item's vector has its analysis's id, which saves a look into the widest table.
-            column, joined = (
-                (analyses.c.id, ITEMS) if self._table is embeddings else (self._table.c.id, self._joined)
-            )
-            ids = np.fromiter(
-                connection.scalars(select(column).select_from(joined).where(where.condition())), np.int64
-            )
-            mask = np.zeros(ids.max(initial=0) + 1, bool)
-            mask[ids] = True
-            self._masks = dict([*self._masks.items(), (key, mask)][-_REMEMBERED_FILTERS:])
+        # An item's vector has its analysis's id, which saves a look into the widest table.
+        column, joined = (
+            (analyses.c.id, ITEMS) if self._table is embeddings else (self._table.c.id, self._joined)
+        )
+        passing = connection.scalars(select(column).select_from(joined).where(where.condition()))
+        ids = np.fromiter(passing, np.int64)
+        mask = np.zeros(ids.max(initial=0) + 1, bool)
+        mask[ids] = True
         return mask
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, literal, select
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.store import words
@@ -91,8 +91,16 @@ def keep_only_descriptions(connection: Connection, kept: Mapping[int, Collection
     words.refresh(connection, kept)
 
 
-def hand_over(connection: Connection, *, giver: int, heir: int) -> None:
-    """Move one file's tags and descriptions to another."""
-    connection.execute(update(descriptions).where(descriptions.c.file_id == giver).values(file_id=heir))
+def copy(connection: Connection, *, giver: int, heir: int) -> None:
+    """Give one file's tags and descriptions to another."""
+    had = texts_by_file(connection, descriptions.c.text, [heir])[heir]
+    given = select(literal(heir), descriptions.c.text, descriptions.c.vector).where(
+        descriptions.c.file_id == giver, descriptions.c.text.not_in(had)
+    )
+    connection.execute(insert(descriptions).from_select(["file_id", "text", "vector"], given))
     _retag(connection, [heir], set(texts_by_file(connection, tags.c.tag, [giver])[giver]), set())
-    connection.execute(delete(tags).where(tags.c.file_id == giver))
+
+
+def clear(connection: Connection, file_id: int) -> None:
+    for table in (tags, descriptions):
+        connection.execute(delete(table).where(table.c.file_id == file_id))

@@ -48,7 +48,7 @@ class VectorIndex:
                 self._on_gpu = self._on_gpu or faiss.index_cpu_to_all_gpus(index, ngpu=1)
                 return self._on_gpu.search(queries, count)[1][0].tolist()
 
-            share = 1.0 if among is None else max(int(among.sum()), 1) / index.ntotal
+            share = 1.0 if among is None else max(int(np.count_nonzero(among)), 1) / index.ntotal
             bitmap = None if among is None else np.packbits(among, bitorder="little")
             selector = None if bitmap is None else faiss.IDSelectorBitmap(bitmap)
             if isinstance(index, faiss.IndexIVF):

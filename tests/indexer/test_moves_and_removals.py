@@ -90,6 +90,15 @@ def test_an_unplugged_folder_removes_nothing(library, models, tmp_path, leaves_m
     assert len(library.search(like=models / "1.ply")) == 2
 
 
+def test_a_copy_of_an_unplugged_file_shares_its_tags_and_takes_nothing(library, models, tmp_path):
+    library.index(models)
+    library.tag(models / "1.ply", add=["oak"])
+    backup = shutil.copytree(models, tmp_path / "backup")
+    models.rename(tmp_path / "unplugged")
+    assert library.index(backup).moved == 0
+    assert library.item(models / "1.ply").tags == library.item(backup / "1.ply").tags == ("oak",)
+
+
 def test_an_emptied_folder_does_remove_its_items(library, models):
     library.index(models / "inner")
     (models / "inner" / "3.ply").unlink()
