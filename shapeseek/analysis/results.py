@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 
 from shapeseek.geometry.types import SignedAxis
+from shapeseek.synthetic import furniture
 
 Kind = Literal["shape", "scene"]
 Box = tuple[float, float, float, float, float, float]
 """xmin, ymin, zmin, xmax, ymax, zmax."""
 
-STRUCTURE = ("wall", "floor", "ceiling")
-"""The labels of the objects that make up the room itself."""
+STRUCTURE = furniture.STRUCTURE
 
 
 @dataclass(frozen=True)

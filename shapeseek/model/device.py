@@ -1,0 +1,32 @@
+"""Where the model runs, and in which precision."""
+
+from dataclasses import dataclass
+
+import torch
+
+from shapeseek.errors import ModelUnavailableError
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: torch.device
+    dtype: torch.dtype
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+
+def choose_runtime(device: str = "auto") -> Runtime:
+    """`device` is "auto", "cpu", "cuda" or "cuda:N". bf16 is used where the hardware has it."""
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cpu":
+        # The capability follows ATEN_CPU_CAPABILITY, so an older CPU can be tried on a newer one.
+        has_bf16 = (
+            torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+        )
+    elif device.startswith("cuda") and torch.cuda.is_available():
+        has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        raise ModelUnavailableError(f"The device {device!r} is not available here. Use auto or cpu.")
+    return Runtime(torch.device(device), torch.bfloat16 if has_bf16 else torch.float32)

@@ -1,0 +1,83 @@
+"""Fits the gate and the calibration on shapes that the 3D stream has not seen."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from shapeseek.analysis.engine import Engine
+from shapeseek.analysis.shapes import Streams, run_streams
+from shapeseek.analysis.views import portray
+from shapeseek.geometry.readers import read
+from shapeseek.geometry.sampling import sample_surface
+from shapeseek.geometry.types import Axis, Geometry
+from shapeseek.model.fusion import Source
+from shapeseek.training.fitting import fit
+from shapeseek.training.pack import Pack, from_int8
+
+MOST_SHAPES = 200
+LABELS = 30
+"""The length of the label lists that chances are calibrated for."""
+
+
+def in_every_form(engine: Engine, pack: Pack, up: Axis) -> tuple[np.ndarray, list[Streams]]:
+    """The held-out shapes, and both streams' view of them as each `Source`."""
+    shapes = np.random.default_rng(0).permutation(np.flatnonzero(pack.held_out))[:MOST_SHAPES]
+    originals = [read(Path(pack.paths[shape])).geometry for shape in shapes]
+    forms = ([portray(_as(source, shape), shape.up or up) for shape in originals] for source in Source)
+    return shapes, [run_streams(engine, portraits) for portraits in forms]
+
+
+def fit_gate(engine: Engine, pack: Pack, shapes: np.ndarray, forms: list[Streams], *, restyle: bool) -> None:
+    gate, calibration = engine.model.gate, engine.model.calibration
+    rows, right = np.unique(pack.names[shapes], return_inverse=True)
+    names, answers = (
+        engine.tensor(from_int8(pack.text_vectors[rows])),
+        engine.tensor(np.tile(right, len(forms))),
+    )
+    streams = [
+        engine.tensor(np.concatenate([getattr(form, field) for form in forms]))
+        for field in ("shapes", "views", "sources")
+    ]
+    if restyle:
+        gate.styles.copy_(
+            engine.tensor(np.stack([(form.views - forms[Source.MESH].views).mean(axis=0) for form in forms]))
+        )
+
+    def scores() -> torch.Tensor:
+        return gate(*streams) @ names.T
+
+    fit("gate", gate, lambda: F.cross_entropy(calibration.sharpness.detach() * scores(), answers), 200, 0.05)
+    _calibrate(engine, scores().detach(), answers)
+
+
+def _calibrate(engine: Engine, scores: torch.Tensor, answers: torch.Tensor) -> None:
+    """On label lists of a usual length, that hold the right name (first) or do not."""
+    calibration = engine.model.calibration
+    others = (
+        torch.rand_like(scores)
+        .scatter(1, answers[:, None], 2)
+        .argsort(dim=1)[:, : min(LABELS, scores.shape[1]) - 1]
+    )
+    listed = scores.gather(1, torch.cat([answers[:, None], others], dim=1))
+    fit(
+        "calibration",
+        calibration,
+        lambda: F.cross_entropy(calibration.sharpness * listed, 0 * answers),
+        200,
+        0.3,
+    )
+    if listed.shape[1] > 1:
+        floors = torch.linspace(0, 0.6, 121, device=scores.device)[:, None]
+        mistakes = (listed.amax(dim=1) < floors).sum(dim=1) + (listed[:, 1:].amax(dim=1) >= floors).sum(dim=1)
+        calibration.floor.data = floors[mistakes.argmin(), 0]
+
+
+def _as(source: Source, shape: Geometry) -> Geometry:
+    if source in (Source.CLOUD, Source.BARE_CLOUD):
+        shape = sample_surface(shape, 2048 if source == Source.CLOUD else 1024)
+    if source in (Source.BARE_MESH, Source.BARE_CLOUD):
+        shape = replace(shape, colours=None, uv=None, textures=(), face_textures=None)
+    return shape
