@@ -17,6 +17,7 @@ from shapeseek.geometry.export import PLY_START, cut_out, ply_bytes
 from shapeseek.geometry.readers import Reading, read_bytes
 from shapeseek.geometry.types import Geometry
 from shapeseek.indexer import descriptions, staleness
+from shapeseek.indexer.analysing import analyse_one
 from shapeseek.indexer.results import ImportReport, IndexReport, Progress
 from shapeseek.indexer.run import Indexer, source_at
 from shapeseek.indexer.single import read_one
@@ -207,7 +208,7 @@ class Library(Browser):
             found = self._stored_scene(path)  # so that the ids are those of `locate`
         else:
             geometry = self.read(path, root=root).geometry
-            found = self._analyser.analyse([geometry], kind="scene", up=up)[0].scene
+            found = analyse_one(self._analyser, geometry, "scene", up).scene
         assert found is not None
         segments = segmenting.segments_of(found, self._analyser, labels)
         if write is not None:
@@ -267,7 +268,7 @@ class Library(Browser):
         if self._is_stored(path, up, root):
             with self._database.read() as connection:
                 return catalogue.caption_and_vector(connection, path)
-        (analysis,) = self._analyser.analyse([self.read(path, root=root).geometry], up=up)
+        analysis = analyse_one(self._analyser, self.read(path, root=root).geometry, "auto", up)
         return analysis.caption, analysis.vector
 
     def _is_stored(self, path: str, up: UpOption = "auto", root: AnyPath | None = None) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from shapeseek.cli import collection, indexing, scenes, shapes
+from shapeseek.cli import collection, evaluating, indexing, scenes, shapes, training, ui
 from shapeseek.cli.opening import DatabaseOption, DeviceOption, LibraryOption, WeightsOption
 from shapeseek.errors import ShapeseekError
 
@@ -20,14 +20,17 @@ app = typer.Typer(
 )
 
 _PANELS = {
+    "Web app": [ui.demo, ui.ui],
     "Build a library": [indexing.index, indexing.import_descriptions, indexing.remove, indexing.inspect],
     "Shapes": [shapes.search, shapes.describe, shapes.label, shapes.duplicates],
     "Scenes": [scenes.locate, scenes.segment, scenes.export],
     "Look after it": [collection.list_, collection.tag, collection.status],
+    "Model": [training.train],
 }
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
+app.add_typer(evaluating.evaluate, name="evaluate", rich_help_panel="Model")
 
 
 def _print_version(wanted: bool) -> None:

@@ -47,7 +47,7 @@ def index(
             "--as, --up, --exclude and --root need a PATH. A rescan keeps the earlier ones."
         )
     try:
-        with _progress_bar() as progress:
+        with progress_bar() as progress:
             report = library.index(
                 *paths or (), kind=kind, up=up, exclude=exclude or (), root=root, ray=ray, progress=progress
             )
@@ -62,7 +62,7 @@ def index(
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+def progress_bar() -> Iterator[Callable[["Progress"], None]]:
     """A bar on a terminal, and a line for each batch in a log."""
     if not sys.stderr.isatty():
         yield lambda progress: note(f"{_activity(progress)}: {progress.done:,} of {progress.total:,}")

@@ -68,6 +68,11 @@ def with_library(command: Callable[..., None]) -> Callable[..., None]:
     return with_parameters(run, [*own, *_OPTIONS, _CONTEXT])
 
 
+def chosen_model(context: typer.Context, weights: str | None, device: str) -> tuple[str | None, str]:
+    """For a command that opens no library: its own two options, or else those before the verb."""
+    return weights or context.obj["weights"], context.obj["device"] if device == "auto" else device
+
+
 def with_parameters(
     function: Callable[..., None], parameters: list[inspect.Parameter]
 ) -> Callable[..., None]:

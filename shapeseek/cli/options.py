@@ -7,6 +7,7 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Count = Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many results.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, metavar="N", help="For all that is random.")]
 Up = Annotated[
     Literal["auto", "x", "y", "z"],
     typer.Option("--up", case_sensitive=False, help="The axis that points up."),

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.analysis.results import Analysis
-from shapeseek.errors import ModelUnavailableError, ShapeseekError
 from shapeseek.geometry.types import Geometry
+from shapeseek.indexer.analysing import analyse_each
 from shapeseek.indexer.loading import Facts
 from shapeseek.indexer.plan import Job
 from shapeseek.indexer.prefetch import BUDGET_BYTES, Failed, Loaded, prefetch
@@ -63,7 +63,7 @@ def _analyse_batch(
             wanted[job.source.kind, job.source.up][key] = geometry
     answers: dict[bytes, Analysis | str] = {}
     for (kind, up), geometries in wanted.items():
-        answers |= zip(geometries, _analyse(analyser, list(geometries.values()), kind, up), strict=True)
+        answers |= zip(geometries, analyse_each(analyser, list(geometries.values()), kind, up), strict=True)
 
     outcomes: list[Outcome] = [failed for failed in batch if isinstance(failed, Failed)]
     for key, (job, _, facts) in keyed:
@@ -75,17 +75,3 @@ def _analyse_batch(
 def _key(loaded: Loaded, weights: str) -> bytes:
     source = loaded.job.source
     return hashlib.sha256(loaded.facts.digest + f"{source.kind} {source.up} {weights}".encode()).digest()[:16]
-
-
-def _analyse(
-    analyser: Analyser, geometries: Sequence[Geometry], kind: KindOption, up: UpOption
-) -> Sequence[Analysis | str]:
-    """For each geometry its analysis, or the reason why it has none."""
-    try:
-        return analyser.analyse(geometries, kind=kind, up=up)
-    except ModelUnavailableError:
-        raise
-    except Exception as error:
-        if len(geometries) > 1:
-            return [answer for one in geometries for answer in _analyse(analyser, [one], kind, up)]
-        return [str(error) if isinstance(error, ShapeseekError) else f"The model failed on it: {error!r}."]
