@@ -1,0 +1,1 @@
+"""Labelled scans in their publishers' layouts, for evaluation and for training."""

@@ -1,0 +1,37 @@
+"""A folder with an NPZ for each scan (`xyz`, `rgb`, `instance`, `names`), and `queries.jsonl`."""
+
+import json
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from shapeseek.datasets.scans import LabelledScan, ScanSet, Sentence, reading
+from shapeseek.errors import ShapeseekError
+from shapeseek.geometry.readers import read
+
+
+def open_arrays(folder: Path) -> ScanSet:
+    names = tuple(path.stem for path in sorted(folder.glob("*.npz")))
+    sentences: dict[str, list[Sentence]] = defaultdict(list)
+    if (queries := folder / "queries.jsonl").exists():
+        with reading(queries):
+            for query in map(json.loads, filter(str.strip, queries.read_text("utf-8").splitlines())):
+                if query["scene"] not in names:
+                    raise ShapeseekError(f"It asks about {query['scene']}, which has no NPZ beside it.")
+                box = np.array(query["box"], float).reshape(6)
+                sentences[query["scene"]].append(Sentence(query["text"], query.get("kind", ""), box))
+    return ScanSet(names, partial(_read_scan, folder, sentences))
+
+
+def _read_scan(folder: Path, sentences: dict[str, list[Sentence]], name: str) -> LabelledScan:
+    with reading(folder / f"{name}.npz") as path:
+        geometry = read(path).geometry
+        instance, names = np.full(len(geometry.vertices), -1), tuple[str, ...]()
+        with np.load(path) as arrays:
+            if "instance" in arrays:
+                instance, names = arrays["instance"].astype(int), tuple(map(str, arrays["names"]))
+        if instance.shape != (len(geometry.vertices),) or instance.min() < -1 or instance.max() >= len(names):
+            raise ShapeseekError("`instance` must give each point a place in `names`, or -1.")
+    return LabelledScan(geometry, instance, names, names, tuple(sentences[name]))
