@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -19,7 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PANELS = {
+_PANELS: dict[str, list[Callable[..., None]]] = {
     "Web app": [ui.demo, ui.ui],
     "Build a library": [indexing.index, indexing.import_descriptions, indexing.remove, indexing.inspect],
     "Shapes": [shapes.search, shapes.describe, shapes.label, shapes.duplicates],
