@@ -1,6 +1,7 @@
 """Scanned rooms to train on: composed from the pack, cached, and posed anew each time they are used."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -38,11 +39,7 @@ class RoomPool:
 
     def __getitem__(self, number: int) -> Room:
         path = self.cache / f"{self.seed}-{number}.npz"
-        if not path.exists():
-            _save(self._compose(np.random.default_rng([self.seed, number])), path)
-        with np.load(path) as arrays:
-            cloud = SegmentedCloud(*(arrays[field.name] for field in fields(SegmentedCloud)))
-            return Room(cloud, arrays["owners"], arrays["classes"], arrays["names"])
+        return cached_room(path, lambda: self._compose(np.random.default_rng([self.seed, number])))
 
     def _compose(self, random: np.random.Generator) -> Room:
         while True:
@@ -55,21 +52,34 @@ class RoomPool:
         pieces[cells] = scan.pieces
         # A large room is cut down to a square around the bulk of its furniture.
         middle = np.median([piece.mesh.vertices[0, :2] for piece in layout.pieces], axis=0)
-        kept = np.sort(
-            np.argsort(np.abs(points[:, :2] - middle - random.normal(0, 0.7, 2)).max(axis=1))[:MOST_POINTS]
-        )
+        kept = central_square(points[:, :2] - middle - random.normal(0, 0.7, 2))
         assert colours is not None
         cloud = segment_cloud(points[kept], colours[kept])
-
         roles = [piece.role for piece in layout.pieces]
-        instances = np.array([roles.index(role) if role in STRUCTURE else n for n, role in enumerate(roles)])
-        votes = np.zeros((cloud.segments.max() + 1, len(roles)), np.int32)
-        np.add.at(votes, (cloud.segments, instances[pieces[kept]]), 1)
-        present, owners = np.unique(votes.argmax(axis=1), return_inverse=True)
-        classes = np.array([CLASSES.index(roles[piece]) for piece in present])
-        return Room(
-            cloud, owners, classes, np.array([self.rows[layout.pieces[piece].name] for piece in present])
-        )
+        return voted_room(cloud, pieces[kept], roles, [self.rows[piece.name] for piece in layout.pieces])
+
+
+def cached_room(path: Path, make: Callable[[], Room]) -> Room:
+    if not path.exists():
+        _save(make(), path)
+    with np.load(path) as arrays:
+        cloud = SegmentedCloud(*(arrays.get(field.name) for field in fields(SegmentedCloud)))
+        return Room(cloud, arrays["owners"], arrays["classes"], arrays["names"])
+
+
+def central_square(plan: np.ndarray) -> np.ndarray:
+    """The rows of as many of the (N, 2) points as a room may have, around the origin."""
+    return np.sort(np.argsort(np.abs(plan).max(axis=1))[:MOST_POINTS])
+
+
+def voted_room(cloud: SegmentedCloud, pieces: np.ndarray, roles: list[str], names: Sequence[int]) -> Room:
+    """From each point's piece, and each piece's role and row of `Pack.texts`. All walls are one instance."""
+    instances = np.array([roles.index(role) if role in STRUCTURE else n for n, role in enumerate(roles)])
+    votes = np.zeros((cloud.segments.max() + 1, len(roles)), np.int32)
+    np.add.at(votes, (cloud.segments, instances[pieces]), 1)
+    present, owners = np.unique(votes.argmax(axis=1), return_inverse=True)
+    classes = np.array([CLASSES.index(roles[piece]) for piece in present])
+    return Room(cloud, owners, classes, np.array(names)[present])
 
 
 def stock_of(pack: Pack, shapes: np.ndarray) -> Stock:
@@ -105,5 +115,6 @@ def augmented(room: Room, random: np.random.Generator) -> Room:
 
 def _save(room: Room, path: Path) -> None:
     partial = path.with_suffix(".partial.npz")
-    np.savez(partial, **vars(room.cloud), owners=room.owners, classes=room.classes, names=room.names)
+    cloud = {name: array for name, array in vars(room.cloud).items() if array is not None}
+    np.savez(partial, **cloud, owners=room.owners, classes=room.classes, names=room.names)
     partial.replace(path)

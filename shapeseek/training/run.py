@@ -21,6 +21,7 @@ from shapeseek.model.weights import FILE, find_weights
 from shapeseek.training.captioning import fit_captioner
 from shapeseek.training.catalogue import find_entries
 from shapeseek.training.gating import fit_gate, in_every_form
+from shapeseek.training.labelled_scans import MixedPool, with_scans
 from shapeseek.training.lessons import Lessons
 from shapeseek.training.nouns import choose_vocabulary
 from shapeseek.training.orientation import fit_orientation
@@ -44,6 +45,8 @@ class Options:
     """A Mask3D checkpoint to start the `paper` U-Net from."""
     steps: int | None = None
     hold_out: Collection[str] = ()
+    scans: Sequence[Path] = ()
+    """Folders of labelled scans, which then make up half of the rooms."""
     up: Axis = "y"
     """For files that do not say."""
     wordnet: Path = Path("/usr/share/wordnet")
@@ -67,8 +70,15 @@ def train(
     model = _starting_model(pack, options, encoder).to(runtime.device)
 
     recipe = RECIPES[options.scratch] if options.scratch else FINE_TUNING
-    rooms = RoomPool(pack, np.flatnonzero(~pack.held_out), out / "rooms", options.seed)
-    recipe = replace(recipe, steps=options.steps or recipe.steps, rooms=recipe.rooms if rooms.stock else 0)
+    recipe = replace(recipe, steps=options.steps or recipe.steps)
+    shapes = np.flatnonzero(~pack.held_out)
+    if options.scans:
+        pack, scans = with_scans(pack, out / PACK, options.scans, encoder)
+        rooms: RoomPool = MixedPool(pack, shapes, out / "rooms", options.seed, scans)
+        recipe = replace(recipe, distinct_rooms=max(recipe.distinct_rooms, 2 * len(scans)))
+    else:
+        rooms = RoomPool(pack, shapes, out / "rooms", options.seed)
+        recipe = replace(recipe, rooms=recipe.rooms if rooms.stock else 0)
     trainer = StreamTrainer(
         model.stream,
         Lessons(pack, rooms, recipe, model.stream.config, options.seed),
