@@ -15,7 +15,7 @@ from shapeseek.analysis.results import Scene
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.export import PLY_START, cut_out, ply_bytes
 from shapeseek.geometry.readers import Reading, read_bytes
-from shapeseek.geometry.types import Geometry
+from shapeseek.geometry.types import Geometry, SignedAxis
 from shapeseek.indexer import descriptions, staleness
 from shapeseek.indexer.analysing import analyse_one
 from shapeseek.indexer.results import ImportReport, IndexReport, Progress
@@ -143,9 +143,9 @@ class Library(Browser):
     ) -> Described:
         """A caption for any 3D file, and the library's captions and descriptions that fit it best."""
         k = queries.result_count(k)
-        caption, vector = self._caption_and_vector(absolute(path), up, root)
+        caption, vector, found_up = self._examine(absolute(path), up, root)
         return Described(
-            caption, describing.nearest(self._database, self._indexes, self._analyser, vector, k)
+            caption, describing.nearest(self._database, self._indexes, self._analyser, vector, k), found_up
         )
 
     def label(self, labels: Sequence[str], *, k: int = 5, where: Filter = EVERYTHING) -> list[Labelled]:
@@ -260,16 +260,17 @@ class Library(Browser):
             return self._analyser.embed_images([queries.open_picture(image)])[0]
         assert like is not None
         if number is None:
-            return self._caption_and_vector(absolute(like), up, root)[1]
+            return self._examine(absolute(like), up, root)[1]
         with self._database.read() as connection:
             return unpack_vectors([scenes.one_object(connection, absolute(like), number).vector])[0]
 
-    def _caption_and_vector(self, path: str, up: UpOption, root: AnyPath | None) -> tuple[str, np.ndarray]:
+    def _examine(self, path: str, up: UpOption, root: AnyPath | None) -> tuple[str, np.ndarray, SignedAxis]:
+        """A file's caption, vector and up axis."""
         if self._is_stored(path, up, root):
             with self._database.read() as connection:
-                return catalogue.caption_and_vector(connection, path)
+                return *catalogue.caption_and_vector(connection, path), catalogue.item(connection, path).up
         analysis = analyse_one(self._analyser, self.read(path, root=root).geometry, "auto", up)
-        return analysis.caption, analysis.vector
+        return analysis.caption, analysis.vector, analysis.up
 
     def _is_stored(self, path: str, up: UpOption = "auto", root: AnyPath | None = None) -> bool:
         with self._database.read() as connection:

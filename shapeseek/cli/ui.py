@@ -22,9 +22,9 @@ Port = Annotated[
 ]
 Browser = Annotated[bool, typer.Option(help="Open the app in your browser.")]
 
-_SEARCHES = ("a red sports car", "something to drink coffee from", "a musical instrument", "a desert plant")
+_SEARCHES = ("a red sports car", "something to drink coffee from", "a musical instrument", "a bath toy")
 _LABELS = ("furniture", "vehicle", "plant", "tableware", "tool", "toy")
-_SENTENCES = ("the sofa", "the chair next to the table", "the lamp in the corner")
+_SENTENCES = ("the blue sofa", "the chair next to the table", "the potted plant")
 
 
 @with_library

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from shapeseek.analysis.results import Box, Kind
+from shapeseek.geometry.types import SignedAxis
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Described:
     """Generated for this very file."""
     descriptions: tuple[Description, ...]
     """The library's texts that fit it best."""
+    up: SignedAxis
+    """The file's axis that was taken to point up."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,71 @@
+"""Words on the page. Streamlit reads most strings as Markdown, so users' text goes through here."""
+
+import html
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Literal
+
+import streamlit as st
+
+from shapeseek.errors import ShapeseekError
+from shapeseek.store.columns import printable
+
+
+def heading(words: str) -> None:
+    st.html(f'<h2 class="ss-heading">{_escaped(words)}</h2>')
+
+
+def aside(words: str) -> None:
+    st.html(f'<p class="ss-aside">{_escaped(words)}</p>')
+
+
+def notice(tone: Literal["info", "success", "warning", "error"], words: str) -> None:
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<p class="ss-notice ss-{tone}" role="{role}">{_escaped(words)}</p>')
+
+
+def invitation(title: str, words: str) -> None:
+    """What a page says before it has anything to show."""
+    st.html(
+        f'<div class="ss-invitation"><h2 class="ss-heading">{_escaped(title)}</h2>'
+        f'<p class="ss-aside">{_escaped(words)}</p></div>'
+    )
+
+
+def facts(values: Mapping[str, str]) -> None:
+    """Empty values are left out."""
+    rows = (f"<dt>{_escaped(name)}</dt><dd>{_escaped(value)}</dd>" for name, value in values.items() if value)
+    st.html(f'<dl class="ss-facts">{"".join(rows)}</dl>')
+
+
+@contextmanager
+def errors_as_sentences() -> Iterator[None]:
+    try:
+        yield
+    except (ShapeseekError, OSError) as error:
+        notice("error", str(error))
+
+
+def file_name(path: str) -> str:
+    return printable(os.path.basename(path))  # noqa: PTH119 - a Path for each of 50,000 items is slow
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def dimensions(sides: Iterable[float]) -> str:
+    sign = " \N{MULTIPLICATION SIGN} "
+    return sign.join(f"{side:.3g}" if side < 100 else f"{side:,.0f}" for side in sides)
+
+
+def byte_size(count: int) -> str:
+    for unit, size in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= size:
+            return f"{count / size:,.1f} {unit}"
+    return counted(count, "byte")
+
+
+def _escaped(words: str) -> str:
+    return html.escape(printable(words))
