@@ -1,6 +1,8 @@
 """Libraries for tests. With $SHAPESEEK_TEST_POSTGRES set to a server's URL, they run on both databases."""
 
 import os
+import subprocess
+import sys
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,3 +60,26 @@ def models(tmp_path: Path) -> Path:
     write_box(folder / "2.ply", "green")
     write_box(folder / "inner" / "3.ply", "blue", FLAT)
     return folder
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory: pytest.TempPathFactory) -> tuple[Path, str]:
+    """The library that `shapeseek demo` makes with the real model, and what it printed. Do not change it."""
+    folder = tmp_path_factory.mktemp("demo")
+    command = [sys.executable, "-m", "shapeseek", "demo", "--no-ui", "--library", str(folder)]
+    return folder, subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.fixture(scope="session")
+def outside_data() -> Path:
+    if not (folder := os.environ.get("SHAPESEEK_TEST_DATA")):
+        pytest.skip("SHAPESEEK_TEST_DATA does not name the folder of outside data")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def analyser():
+    """The shipped weights and the real encoder."""
+    from shapeseek.analysis.analyser import Analyser
+
+    return Analyser()

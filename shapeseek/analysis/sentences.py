@@ -22,10 +22,10 @@ _SIDE = r"(?: ?-?hand)?(?: side| end)?"
 _WORDS = {
     Relation.LEFT_OF: rf"(?:to|on) the left{_SIDE} of|left of",
     Relation.RIGHT_OF: rf"(?:to|on) the right{_SIDE} of|right of",
-    Relation.LEFT: rf"(?:on|to|at) (?:the|your|my) (?:far )?left{_SIDE}|left(?:most|-most|-hand)?",
+    Relation.LEFT: rf"(?:on|to|at) (?:the|your|my) (?:far )?left{_SIDE}|left(?:most|-most|-hand)?(?! out)",
     Relation.RIGHT: rf"(?:on|to|at) (?:the|your|my) (?:far )?right{_SIDE}|right(?:most|-most|-hand)?",
     Relation.CORNER: r"(?:in|into|at) (?:the|a) (?:\w+ )?corner",
-    Relation.MIDDLE: r"(?:in|at) the (?:middle|cent(?:re|er))(?! of (?!the room))|middle(?! of)",
+    Relation.MIDDLE: r"(?:in|at) the (?:middle|cent(?:re|er))(?! of)|middle(?! of)",
     Relation.FARTHEST: r"(?:f[au]rth(?:er|est)|far|most distant)(?: away)?(?: from)?|away from|not (?:next to|near|by)",
     Relation.NEAREST: r"(?:close|near)(?:e?r|e?st)(?: to)?",
     Relation.BETWEEN: r"(?:in )?between",
@@ -34,59 +34,77 @@ _WORDS = {
     Relation.OPPOSITE: r"opposite(?: to)?|across from|facing",
     Relation.ABOVE: r"above|over",
     Relation.UNDER: r"under(?:neath)?|below|beneath",
-    Relation.NEAR: r"next to|besides?|near(?: to)?|close to|adjacent to|alongside|against|around|by|at(?: \w+ (?:\w+ )?of)?",
-    Relation.ON: r"on top of|atop|upon|on|inside|in(?= the| a)",
+    Relation.NEAR: r"next to|besides?|near(?: to)?|(?:close|up|adjacent) to|alongside|against|around|by"
+    r"|at(?: \w+ \w+ of)?",
+    Relation.ON: r"on top(?: of)?|atop|upon|on|inside|in(?= the| a)",
     Relation.LARGEST: r"(?:bigg|larg|wid|long)(?:er|est)",
     Relation.SMALLEST: r"(?:small|narrow|tini)(?:er|est)",
     Relation.TALLEST: r"tall(?:er|est)",
     Relation.SHORTEST: r"short(?:er|est)",
-    Relation.HIGHEST: r"high(?:er|est)|topmost",
-    Relation.LOWEST: r"lowest",
+    Relation.HIGHEST: r"high(?:er|est)|topmost|(?:top|upper)(?= one)",
+    Relation.LOWEST: r"lowest|(?:lower|bottom)(?= one| of)",
 }
-_RELATION = re.compile(
-    "|".join(rf"(?<![\w-])(?P<{relation.name}>{words})(?![\w-])" for relation, words in _WORDS.items())
-)
+_RELATION = re.compile("|".join(rf"(?<![\w-])(?P<{r.name}>{words})(?![\w-])" for r, words in _WORDS.items()))
+_CONVERSE = {
+    Relation.ON: Relation.UNDER,
+    Relation.ABOVE: Relation.UNDER,
+    Relation.UNDER: Relation.ABOVE,
+    Relation.NEAR: Relation.NEAR,
+    Relation.BEHIND: Relation.IN_FRONT_OF,
+    Relation.IN_FRONT_OF: Relation.BEHIND,
+}
+_ROOM_PARTS = {"floor": Relation.LOWEST, "ground": Relation.LOWEST, "ceiling": Relation.HIGHEST}
+
 _REQUEST = re.compile(
-    r"^.*\b(?:find(?: me)?|show(?: me)?|locate|where(?:'s| is| are)|look(?:ing)? for|search for|(?:go|me|point) to"
-    r"|pick|select|choose|bring me|get me|give me|i (?:want|need)(?= the| an? )|(?:this|there) is)\b"
+    r"^.*\b(?:(?:find|show|bring|get|give)(?: me)?|locate|where(?:'s| is| are)|(?:look|search)(?:ing)? for"
+    r"|(?:go|me|point) to|pick|select|choose|i(?: want| need| mean|'d like| would like)|this is"
+    r"|(?:turn|switch) o(?:n|ff)|open|close)(?= (?:the|an?|my|some) (?!one))"
 )
 _VIEWPOINT = re.compile(
-    r"(?:(?:when|if|as|while) (?:you(?: are|'re)? )?|^|(?<=[,.] ))(?:stand(?:ing)? )?(?:fac(?:e|ing)|look(?:ing)? at) ([^,.]+)"
+    r"(?:\b(?:when|if|as|while) (?:you(?: are|'re)? )?|^|(?<=[,.] ))(?:stand(?:ing)? [^,.]*?)?"
+    r"(?:fac(?:e|ing)|look(?:ing)? at) ([^,.]+)"
 )
-_INTENSIFIER = re.compile(
-    r"\b(?:right|just|directly|immediately) (?=next|beside|by|under|above|below|behind|in front|over)"
+_ASIDE = re.compile(
+    r"\b(?:(?:in|of) (?:the|this) room|in here|(?:right|just|directly) (?=next|beside|by|under|above|be[lh]|in fr|over)"
+    r"|(?:not|rather than|instead of) (?:the|an?) [^,.]*|^there(?:'s| is| are)(?: \w+ of)?)"
 )
+_HOLDER = re.compile(r" (?:with|that has|which has|that(?= the| a)|where) ")
 _FILLER = re.compile(
-    r"^of\b|\b(?:(?:in|of) (?:the|this) room|of (?:the|these|those|all) (?:two|three|four)|(?:that|it|which)'s"
-    r"|the|an?|ones?|that|which|it|its|is|are|there|please|two|both|other|side"
-    r"|(?:stand|sitt|ly|hang|lean|rest)ing(?! \w)|stands|sits|lies|hangs|tucked|pushed|placed|located|mounted)\b|[^\w\s'-]"
+    r"^(?:of|among)\b|\b(?:of (?:the|these|those|all) (?:two|three|four)|(?:that|it|which)'s|the|an?|ones?|that|which"
+    r"|it|its|them|is|are|there|here|where|each|pick|select|choose|please|two|three|four|both|other|side|thing|(?:stand|sitt|ly|hang|lean|rest)ing$"
+    r"|stands|sits|lies|hangs?|tucked|pushed|pulled|placed|located|mounted)\b|[^\w\s'-]"
 )
-_ROOM_PARTS = {"floor": Relation.LOWEST, "ground": Relation.LOWEST, "ceiling": Relation.HIGHEST}
 
 
 def parse(text: str) -> Sentence:
     """English relations are understood. Anything else is taken whole, as the target."""
     rest = " ".join(text[:1000].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
     viewpoint = _VIEWPOINT.search(rest)
-    rest = _INTENSIFIER.sub("", _REQUEST.sub("", _VIEWPOINT.sub("", rest)))
-    rest = re.sub(r"\b(?:in|of) (?:the|this) room\b", "", rest)
+    faced = _phrase(viewpoint[1]) if viewpoint else ""
+    rest = _ASIDE.sub("", _REQUEST.sub("", _VIEWPOINT.sub("", rest)))
 
     found = list(_RELATION.finditer(rest))
     starts = [*(match.start() for match in found), len(rest)]
-    target, clauses = _phrase(rest[: starts[0]]), []
+    target, clauses = rest[: starts[0]], []
     for match, end in zip(found, starts[1:], strict=True):
         relation, words = Relation[str(match.lastgroup)], rest[match.end() : end]
+        anchor = re.split(r"[.,;]", words)[0]
         if not relation.needs_anchor:
-            target = target or _phrase(words)
-            faced = viewpoint and relation in (Relation.LEFT, Relation.RIGHT) and _phrase(viewpoint[1])
-            clauses.append(Clause(relation, (faced,) if faced else ()))
-        elif target:
-            clauses += _anchored(relation, re.split(r"[.,;]", words)[0])
-        else:  # "the nearest chair to the door", or "next to the bed, the lamp"
+            target = target if _phrase(target) else words
+            clauses.append(
+                Clause(relation, (faced,) if faced and relation in (Relation.LEFT, Relation.RIGHT) else ())
+            )
+        elif not _phrase(target):  # "the nearest chair to the door", or "next to the bed, the lamp"
             first, joint, second = [*re.split(r"(,| to | from )", words, maxsplit=1), "", ""][:3]
-            named, anchor = (second, first) if joint == "," else (first, second)
-            target, clauses = _phrase(named), clauses + _anchored(relation, anchor)
-    return Sentence(target, tuple(clauses)) if target else Sentence(text, ())
+            target, anchor = (second, first) if joint == "," else (first, second)
+            clauses += _anchored(relation, anchor)
+        elif not _phrase(anchor) and relation in _CONVERSE and not clauses and _HOLDER.search(target):
+            target, anchor = _HOLDER.split(target, maxsplit=1)  # "the table with a vase on it"
+            clauses += _anchored(_CONVERSE[relation], anchor)
+        else:
+            clauses += _anchored(relation, anchor)
+    named = _phrase(target) or faced
+    return Sentence(named, tuple(clauses)) if named else Sentence(text, ())
 
 
 def _anchored(relation: Relation, words: str) -> list[Clause]:
@@ -100,5 +118,9 @@ def _anchored(relation: Relation, words: str) -> list[Clause]:
 
 
 def _phrase(words: str) -> str:
-    words = re.sub(r"\b((?:stand|sitt|ly|hang|lean|rest)ing) *$", r"\1", words.strip())
-    return " ".join(_FILLER.sub(" ", words).split()).removesuffix(" and")
+    """The first part that names something, without the small words."""
+    parts = (
+        " ".join(_FILLER.sub(" ", part.strip()).split())
+        for part in re.split(r"[.?!;] |, (?=the |it |which )", words)
+    )
+    return next(filter(None, parts), "").removesuffix(" and")

@@ -124,7 +124,7 @@ def splat(
                         continue
                     if not blending:
                         front[row, column] = min(front[row, column], here)
-                    elif here < front[row, column] + 1.5 * radius:
+                    elif here <= front[row, column] + 2 * radius + 1e-6 * depth:
                         weight *= weight
                         for k in range(attributes.shape[1]):
                             total[row, column, k] += weight * attributes[point, k]

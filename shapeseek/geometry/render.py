@@ -56,7 +56,7 @@ class Renderer:
     def _discs(self) -> tuple[np.ndarray, np.ndarray]:
         """Each point's normal, and a radius that closes the gaps to its neighbours."""
         normals, distances, neighbours = estimate_normals(self.geometry.vertices, 14)
-        spacing = distances[:, 5][neighbours].mean(axis=1)
+        spacing = 0.7 * distances[:, 5][neighbours].mean(axis=1)
         return normals, np.minimum(spacing, 2 * np.median(spacing)).astype(np.float32)
 
     def _draw_mesh(self, camera: Camera, image: np.ndarray, relief: float) -> None:

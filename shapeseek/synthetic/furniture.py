@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 Range = tuple[float, float]
 
@@ -90,5 +91,6 @@ STRUCTURE = ("wall", "floor", "ceiling")
 CLASSES = (*STRUCTURE, *ROLES, CLUTTER)
 
 
+@cache
 def role_of(name: str) -> str:
     return next((role for role, rule in ROLES.items() if re.fullmatch(rule.pattern, name)), CLUTTER)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from shapeseek.geometry.sampling import face_normals
 from shapeseek.geometry.types import Geometry
 from shapeseek.synthetic.furniture import CLUTTER, ROLES, Range
 from shapeseek.synthetic.paint import repaint
+
+SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
 
 @dataclass(frozen=True)
@@ -64,20 +67,22 @@ class Wall:
 class Layout:
     def __init__(self, stock: Stock, random: np.random.Generator) -> None:
         self.stock, self.random = stock, random
-        width, depth = random.uniform(2.3, 5.4, 2)
-        self.size = np.array([width, depth, random.uniform(2.3, 3.0)])
+        self.size = np.array([*random.uniform(2.3, 5.6, 2), 2.3 + min(random.exponential(0.35), 1.7)])
         self.pieces: list[Piece] = []
         self._taken = np.empty((0, 2, 3))
-        corners = [(0, 0), (width, 0), (width, depth), (0, depth)]
-        if random.random() < 0.4:
-            x, y = random.uniform(0.55, 0.92, 2) * (width, depth)
-            corners[2:3] = (
-                [(width, y), (x, depth)] if random.random() < 0.3 else [(width, y), (x, y), (x, depth)]
-            )
-            self._taken = np.array([[[x, y, 0], self.size]])
-        self.walls = [
-            Wall(np.array(a), np.array(b)) for a, b in zip(corners, [*corners[1:], corners[0]], strict=True)
-        ]
+        outline = [point for corner in range(4) for point in self._corner(corner)]
+        self.walls = [Wall(start, end) for start, end in pairwise([*outline, outline[0]])]
+
+    def _corner(self, number: int) -> list[np.ndarray]:
+        """The outline at one corner, counter-clockwise: square, cut across, or stepped in."""
+        before, corner, after = (SQUARE[(number + step) % 4] * self.size[:2] for step in (-1, 0, 1))
+        if self.random.random() > 0.22:
+            return [corner]
+        back, onward = (self.random.uniform(0.05, 0.4) * (end - corner) for end in (before, after))
+        low, high = np.sort([corner, corner + back + onward], axis=0)
+        self._taken = np.concatenate([self._taken, [[[*low, 0], [*high, self.size[2]]]]])
+        step = [corner + back + onward] if self.random.random() < 0.75 else []
+        return [corner + back, *step, corner + onward]
 
     def piece(self, role: str, size: Range | None = None) -> Piece:
         """A random mesh for the role, repainted, at a likely height. Clutter has `size` as its longest side."""

@@ -46,7 +46,7 @@ def compose_room(stock: Stock, random: np.random.Generator) -> Layout:
     if random.random() < 0.04:
         return _table_top(layout)
     thickness = random.uniform(0.05, 0.25)
-    for role in ["door"] * random.integers(3) + ["window"] * random.integers(4):
+    for role in ["door"] * random.integers(4) + ["window"] * random.integers(4):
         _opening(layout, role, thickness)
     groups = list(GROUPS)
     for group in random.choice(len(groups), random.integers(2, 5), p=np.array(list(GROUPS.values()))):
@@ -75,7 +75,7 @@ def _table_top(layout: Layout) -> Layout:
 
 def _opening(layout: Layout, role: str, thickness: float) -> None:
     random, piece = layout.random, layout.piece(role)
-    if role == "door" and random.random() < 0.3:
+    if role == "door" and random.random() < 0.5:
         piece = block(role, (random.uniform(0.7, 1), 0.05, 2.05), random)
     width, depth, height = piece.mesh.extent
     if depth > width:
@@ -89,7 +89,10 @@ def _opening(layout: Layout, role: str, thickness: float) -> None:
     )
     if not (found := layout.by_a_wall(piece.resized(np.array([width, depth, height])), sill, sunk)):
         return
-    _, wall, along = found
+    placed, wall, along = found
+    if role == "door" and depth < 0.1 and random.random() < 0.3:
+        hinge = wall.at(along - width / 2)
+        layout.pieces[-1] = placed.moved(-hinge).moved(hinge, random.uniform(20, 100))
     if all(along + width / 2 < left or along - width / 2 > right for left, right, *_ in wall.openings):
         wall.openings.append((along - width / 2 + 0.02, along + width / 2 - 0.02, sill, sill + height - 0.02))
     if role == "window" and random.random() < 0.25:
@@ -138,6 +141,8 @@ def _dining(layout: Layout) -> None:
         layout.piece("table"),
         layout.piece(layout.random.choice(["chair"] * 5 + ["stool", "office chair"])),
     )
+    if random.random() < 0.35:
+        table = table.resized(random.uniform((1.4, 0.75, 0.7), (2.8, 1.15, 0.8)))
     centre, turn = np.array([*(random.uniform(0.3, 0.7, 2) * layout.size[:2]), 0]), layout.some_turn()
     if not (placed := layout.add(table.moved(centre, turn))):
         return
@@ -226,9 +231,9 @@ def _decorate(layout: Layout) -> None:
         ["chair", "stool", "box", "bin", "plant", "person", CLUTTER, CLUTTER], random.integers(4)
     ):
         layout.anywhere(layout.piece(role, (0.3, 1.2) if role == CLUTTER else None))
-    if random.random() < 0.25:
-        rug = block("floor", (*random.uniform(0.8, 2.2, 2), 0.012), random)
-        layout.add(rug.moved([*layout.size[:2] / 2, 0]), solid=False)
+    if random.random() < 0.35:
+        rug = block(CLUTTER, (*random.uniform(0.6, 2.2, 2), random.uniform(0.01, 0.03)), random)
+        layout.add(rug.moved([*layout.size[:2] * random.uniform(0.3, 0.7, 2), 0]), solid=False)
     mess = random.uniform(0.5, 4)
     for support in list(layout.pieces):
         for thing in _things_on(layout, support, mess):

@@ -9,6 +9,7 @@ from shapeseek.geometry.raster import OPAQUE, rasterise
 from shapeseek.geometry.sampling import face_normals
 from shapeseek.geometry.types import Geometry, merge
 from shapeseek.synthetic.layout import Layout
+from shapeseek.synthetic.paint import some_colour
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,13 @@ def scan_room(layout: Layout, random: np.random.Generator) -> Scan:
     drawn = (paints[:, 3] >= OPAQUE) | (random.random() < 0.4)
     normals = face_normals(mesh.vertices, mesh.faces)[0]
 
-    roughness = random.choice([0.2, 0.5, 1, 2])
+    roughness = random.choice([0.2, 0.5, 1, 2, 3])
     frames = [
         _capture(mesh, drawn, normals, camera, roughness, random) for camera in _cameras(layout, random)
     ]
-    points, faces = (np.concatenate(arrays) for arrays in zip(*frames, strict=True))
-    colours = paints[faces, :3] * _light(points, normals[faces], owners[faces], random)[:, None]
+    points, faces, pictured = (np.concatenate(arrays) for arrays in zip(*frames, strict=True))
+    colours = paints[pictured, :3] * _light(points, normals[faces], random)[:, None]
+    colours = _patterned(colours, points, owners[pictured], roughness, random)
     colours += random.uniform(0, 6) * random.standard_normal(colours.shape, np.float32)
 
     kept = _waves(points, 0.7, random) < random.uniform(0.55, 1.3)  # holes
@@ -75,8 +77,8 @@ def _capture(
     camera: Camera,
     roughness: float,
     random: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The points that one frame measures, and the face that each is on."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The points that one frame measures, the face that each is on, and the face that its colour is from."""
     nearness = np.zeros((camera.size, camera.size), np.float32)
     seen = rasterise(camera.project(mesh.vertices), mesh.faces, drawn, nearness)
     # Near surfaces fill many pixels, and need only a few of them.
@@ -89,23 +91,37 @@ def _capture(
     depths = depths + roughness * (0.002 + 0.0008 * depths**2) * error
     points = camera.eye + rays * depths[:, None] + random.normal(0, 0.004 * roughness, 3)
     head_on = np.abs(np.einsum("ij,ij->i", rays, normals[faces])) > 0.1
-    return points[head_on].astype(np.float32), faces[head_on]
-
-
-def _light(
-    points: np.ndarray, normals: np.ndarray, owners: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
-    """(N,) brightness: a lamp's direction, soft shadows, and on some things a pattern."""
-    sun = random.normal(size=3)
-    shading = 1 - random.uniform(0, 0.45) * np.abs(normals @ (sun / np.linalg.norm(sun)).astype(np.float32))
-    patterned = (random.random(owners.max() + 1) < 0.3) * random.uniform(0.05, 0.3, owners.max() + 1)
-    pattern = 1 + patterned[owners] * np.tanh(4 * _waves(points, random.uniform(0.1, 0.5), random))
+    # The colour camera is never quite in line with the depth camera.
+    pictured = np.roll(seen, random.normal(0, 0.004 * roughness * camera.focal, 2).astype(int), (0, 1))[
+        rows, columns
+    ]
     return (
-        random.uniform(0.6, 1.15)
-        * shading
-        * pattern
-        * (1 + random.uniform(0, 0.4) * _waves(points, 2.0, random))
+        points[head_on].astype(np.float32),
+        faces[head_on],
+        np.where(pictured < 0, faces, pictured)[head_on],
     )
+
+
+def _light(points: np.ndarray, normals: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """(N,) brightness: a lamp's direction, and soft shadows."""
+    sun = random.normal(size=3)
+    shading = 1 - random.uniform(0, 0.5) * np.abs(normals @ (sun / np.linalg.norm(sun)).astype(np.float32))
+    return random.uniform(0.65, 1.2) * shading * (1 + random.uniform(0, 0.6) * _waves(points, 1.5, random))
+
+
+def _patterned(
+    colours: np.ndarray, points: np.ndarray, owners: np.ndarray, roughness: float, random: np.random.Generator
+) -> np.ndarray:
+    """Real things have prints, grain and covers, in a second colour."""
+    count = owners.max() + 1
+    for wavelength in (random.uniform(0.08, 0.3), random.uniform(0.4, 1.5)):
+        strengths = ((random.random(count) < 0.1 + 0.1 * roughness) * random.random(count) ** 2).astype(
+            np.float32
+        )
+        seconds = np.array([some_colour(random) for _ in range(count)], np.float32)
+        shares = strengths[owners] * (6 * _waves(points, wavelength, random)).clip(0, 1)
+        colours = colours + shares[:, None] * (seconds[owners] - colours)
+    return colours
 
 
 def _waves(points: np.ndarray, wavelength: float, random: np.random.Generator) -> np.ndarray:

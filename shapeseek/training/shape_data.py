@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from shapeseek.geometry.camera import View, frame
-from shapeseek.geometry.pose import yaw
+from shapeseek.geometry.pose import UPRIGHT, yaw
 from shapeseek.geometry.sampling import sample_surface
 from shapeseek.synthetic.furniture import CLUTTER, role_of
 from shapeseek.training.pack import Pack, from_int8
@@ -33,6 +33,11 @@ def augmented_cloud(pack: Pack, shape: int, most_points: int, random: np.random.
     count = 2 * most_points if partial else int(most_points * random.choice([0.3, 0.5, 0.5, 0.75, 1]))
     points = sample_surface(pack.mesh(shape), 2 * count, random).vertices
     points = points[random.permutation(len(points))[:count]] * random.uniform(0.8, 1.25, 3)
+    points = _reproportioned(points, random)
+    if random.random() < 0.04 + 0.2 * (role_of(str(pack.texts[pack.names[shape]])) == CLUTTER):
+        points = (
+            points @ list(UPRIGHT.values())[random.integers(len(UPRIGHT))]
+        )  # small things lie on any side
     if partial:
         views = [View(random.uniform(0, 360), random.uniform(0, 50)) for _ in range(random.integers(1, 4))]
         points = points[np.any([frame(points, view, 24).sees(points, 0.06) for view in views], axis=0)][
@@ -43,3 +48,13 @@ def augmented_cloud(pack: Pack, shape: int, most_points: int, random: np.random.
     )
     points = points @ (yaw(turn) * np.array([random.choice([-1, 1]), 1, 1])).T
     return points + random.normal(0, random.exponential(0.006 if partial else 0.002), points.shape)
+
+
+def _reproportioned(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Longer legs or a shorter back, a thicker rim, a taper: another design of the same thing."""
+    half = np.abs(points.T.copy()).max(axis=1) + 1e-6
+    shares = points / half
+    bent = shares + random.normal(0, 0.07, 3) * np.sin(np.pi * shares)
+    bent[:, 2] += random.normal(0, 0.12) * (1 - shares[:, 2] ** 2)
+    bent[:, :2] *= 1 + random.normal(0, 0.06) * shares[:, 2:]
+    return bent * half
