@@ -1,6 +1,6 @@
 """How a library answers at scale, each figure beside its baseline from the same run.
 
-    python -m benchmarks.scale            1M vectors, 100,000 files, 1,000 scenes: needs 4 GB of disk
+    python -m benchmarks.scale            1M vectors, 100,000 files, 1,000 scenes: 4 GB of disk and of memory
     python -m benchmarks.scale --share 0.05
 
 The rows are synthetic, and the model is the real one.

@@ -8,7 +8,7 @@ from shapeseek.store.filters import Filter
 from shapeseek.store.neighbours import Neighbours
 from shapeseek.store.words import WordQuery
 
-_FEWEST_WORD_MATCHES = 64
+_FEWEST_WORD_MATCHES = 32
 
 
 def rank(

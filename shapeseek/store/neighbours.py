@@ -75,7 +75,9 @@ class Neighbours:
         where: Filter,
     ) -> list[Neighbour]:
         passing = select(*self._columns).select_from(self._joined).where(where.check())
-        rows = [row for batch in batched(ids) for row in connection.execute(passing.where(key.in_(batch)))]
+        rows = [
+            row for batch in batched(ids) for row in connection.execute(passing.where(key.in_(batch))).all()
+        ]
         scores = np.vecdot(unpack_vectors(row.vector for row in rows), query).tolist()
         return sorted(map(Neighbour, scores, rows), key=lambda found: (-found.score, found.row.path))
 

@@ -129,6 +129,6 @@ class WordQuery:
         gains = dict.fromkeys(file_ids, 0.0)
         for ids in batched(file_ids):
             matches = select(words).where(words.c.word.in_(self._shares), words.c.file_id.in_(ids))
-            for word, file_id, weight in connection.execute(matches):
+            for word, file_id, weight in connection.execute(matches).all():
                 gains[file_id] += weight * self._shares[word]
         return gains
