@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 
 from shapeseek.analysis.results import STRUCTURE, SceneObject
+from shapeseek.library import Library
 from shapeseek.search.results import Located
 from shapeseek.store.columns import printable
 from shapeseek.store.filters import Filter
@@ -70,21 +71,28 @@ def _ask(scenes: list[str]) -> tuple[str, str | None]:
             label_visibility="collapsed",
             bind="query-params",
         )
-        in_url = visit.from_token(st.query_params.get("scene", ""))
+        in_url, names = visit.from_token(st.query_params.get("scene", "")), _short_names(scenes)
+        st.session_state["chosen-scene"] = in_url if in_url in names else None
         chosen = st.selectbox(
             "Scene",
             scenes,
-            scenes.index(in_url) if in_url in scenes else None,
-            format_func=_short_names(scenes).get,
+            index=None,
+            format_func=lambda path: names[path],
+            key="chosen-scene",
             placeholder="All scenes",
             label_visibility="collapsed",
             width=280,
+            on_change=_put_scene_in_url,
         )
-    if chosen is None:
-        st.query_params.pop("scene", None)
-    elif chosen != in_url:
-        st.query_params["scene"] = visit.to_token(chosen)
     return sentence.strip(), chosen
+
+
+def _put_scene_in_url() -> None:
+    """Streamlit's own binding would put the short name there, which changes as scenes are added."""
+    if (chosen := st.session_state["chosen-scene"]) is None:
+        st.query_params.pop("scene", None)
+    else:
+        st.query_params["scene"] = visit.to_token(chosen)
 
 
 def _short_names(paths: list[str]) -> dict[str, str]:
@@ -107,7 +115,11 @@ def _show_scene(workspace: Workspace, sentence: str, answers: list[Located], foc
     with side:
         if sentence and not (answers and answers[0].confident):
             text.notice("warning", "Nothing fits that well." + " These come closest." * bool(answers))
-        shape = _about_object(workspace, scene, target, answer) if target else _about_scene(workspace, scene)
+        if target is None:
+            _about_scene(workspace, scene)
+        else:
+            _about_object(workspace, scene, target, answer)
+        shape = None if target is None else _similar_shapes(workspace.library, scene, target)
 
     if answers:
         st.markdown("**Best matches**")
@@ -136,11 +148,8 @@ def _about_scene(workspace: Workspace, scene: OpenScene) -> None:
     text.aside("Click an object for its caption, its points and shapes like it.")
 
 
-def _about_object(
-    workspace: Workspace, scene: OpenScene, thing: SceneObject, answer: Located | None
-) -> str | None:
-    """Returns the similar shape that was just clicked."""
-    library, box = workspace.library, np.reshape(thing.upright_box, (2, 3))
+def _about_object(workspace: Workspace, scene: OpenScene, thing: SceneObject, answer: Located | None) -> None:
+    box = np.reshape(thing.upright_box, (2, 3))
     text.heading(thing.caption)
     text.facts(
         {
@@ -151,8 +160,11 @@ def _about_object(
         }
     )
     name = f"{PurePath(text.file_name(scene.path)).stem}-object-{thing.id}.ply"
-    download("Export as PLY", name, partial(library.export_object, scene.path, thing.id))
+    download("Export as PLY", name, partial(workspace.library.export_object, scene.path, thing.id))
 
+
+def _similar_shapes(library: Library, scene: OpenScene, thing: SceneObject) -> str | None:
+    """Returns the path of the one that was just clicked."""
     if not (hits := library.search(like=scene.path, object=thing.id, k=SIMILAR_SHAPES)):
         return None
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):

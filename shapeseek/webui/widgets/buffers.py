@@ -55,7 +55,7 @@ def _cloud(points: np.ndarray, colours: np.ndarray, instance: np.ndarray, **more
     # On a surface, the gap between points shrinks with the root of their number.
     gaps = KDTree(sample).query(sample, [min(2, len(sample))])[0]
     gap = np.median(gaps) * np.sqrt(len(sample) / len(points))
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "positions": points.astype(np.float32),
         "colours": colours.astype(np.uint8),
         "owners": (instance + 1).astype(np.uint16),
@@ -67,7 +67,7 @@ def _mesh(mesh: Geometry, colours: np.ndarray) -> Model:
     """The faces are sorted into runs that share a texture."""
     slots = np.full(len(mesh.faces), -1) if mesh.face_textures is None else mesh.face_textures
     order = np.argsort(slots, kind="stable")
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "positions": mesh.vertices.astype(np.float32),
         "colours": colours.astype(np.uint8),
         "faces": mesh.faces[order].astype(np.uint32),

@@ -84,12 +84,9 @@ def _edit_tags(workspace: Workspace, item: Item) -> None:
 def _actions(workspace: Workspace, item: Item) -> None:
     token = visit.to_token(item.path)
     with st.container(horizontal=True):
-        if item.kind == "scene" and st.button(
-            "Locate objects", icon=":material/my_location:", type="primary"
-        ):
+        if item.kind == "scene" and st.button("Locate objects", icon=":material/my_location:"):
             visit.go_to("locate", scene=token)
-        emphasis = "primary" if item.kind == "shape" else "secondary"
-        if st.button("More like this", icon=":material/image_search:", type=emphasis):
+        if st.button("More like this", icon=":material/image_search:", type="primary"):
             visit.go_to("search", like=token)
         download("Download", text.file_name(item.path), partial(workspace.library.file_bytes, item.path))
 

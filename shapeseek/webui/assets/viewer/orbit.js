@@ -1,7 +1,7 @@
 // A camera that circles a point, with Z up, and the gestures that move it.
 
 const FOCAL = 2.6; // in half heights of the picture
-const FILL = 0.93;
+const FILL = 0.92;
 const CLICK_PIXELS = 5;
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
