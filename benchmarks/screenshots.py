@@ -46,7 +46,7 @@ def main() -> None:
         subprocess.run(shapeseek("demo", "--no-ui", "--library", library), check=True)
         with served(library) as url, chromium() as browser:
             for name, (address, gallery, scheme) in SHOTS.items():
-                with new_page(browser, url, 1360, 750, color_scheme=scheme) as page:
+                with new_page(browser, url, 1360, 712, color_scheme=scheme) as page:
                     take(page, name, address, gallery)
 
 
