@@ -95,7 +95,7 @@ def test_tags_can_be_edited_and_stay_text(page, visit, url, demo, served_library
         expect(cards(other, "results")).to_have_text([re.compile(demo.shapes["traffic cone"].name)])
         expect(other.get_by_text(f"Best matches for “{MARKUP}”")).to_be_visible()
 
-        dialog.get_by_role("button", name="Clear all").click()
+        dialog.get_by_label("Clear all").click()
         wait_until(page, lambda: library.item(demo.shapes["traffic cone"]).tags == ())
 
 
