@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint weights
 
 demo: .venv/installed
 	$(BIN)/shapeseek demo
@@ -14,6 +14,12 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+weights: .venv/installed
+	$(BIN)/shapeseek train $(or $(DATA),$(error Name the training sets: make weights DATA=FOLDER)) \
+		--scratch compact --out build/compact \
+		--hold-out aws-retail --hold-out pmndrs --hold-out polyhaven --hold-out servicesim
+	cp build/compact/model.safetensors shapeseek/model/compact/
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

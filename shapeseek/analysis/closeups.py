@@ -10,6 +10,8 @@ SURROUNDINGS = 0.35
 """Metres around an object that are drawn with it."""
 FADE = 0.6
 """How far the surroundings are faded to white, so that the picture is about the object."""
+SMALLEST_FRAME = 0.6
+"""Metres. Any closer, and the picture shows the scan's points instead of the thing."""
 SIDES = [View(azimuth, 22) for azimuth in range(22, 360, 45)]
 
 
@@ -18,19 +20,19 @@ def closeups(
 ) -> list[np.ndarray]:
     """`count` pictures of the subject among the (P, 3) points, from the sides it shows best from."""
     subject = points[is_subject]
+    tints = np.full((len(points), 3), 190.0) if colours is None else _exposed(colours, is_subject)
+    tints[~is_subject] += FADE * (255 - tints[~is_subject])
+    framed = np.vstack(
+        [subject, subject.mean(axis=0) + SMALLEST_FRAME / 2 * np.vstack([np.eye(3), -np.eye(3)])]
+    )
     pictures = []
     for view in _open_sides(points, is_subject)[:count]:
         # What stands between the camera and the subject is left out.
-        towards = points @ view.axes[2] - points[:, 2] * view.axes[2, 2]
-        shown = (
-            is_subject
-            | (towards < np.median(towards[is_subject]))
-            | (points[:, 2] < subject[:, 2].min() + 0.03)
-        )
-        tints = np.full((len(points), 3), 190.0) if colours is None else colours.astype(np.float32)
-        tints[~is_subject] += FADE * (255 - tints[~is_subject])
-        renderer = Renderer(_cloud(points[shown], tints[shown]), subject)
-        pictures.append(renderer(view, supersample=1, relief=1.0 if colours is None else 0.6))
+        towards = points[:, :2] @ view.axes[2, :2]
+        below = points[:, 2] < subject[:, 2].min() + 0.03
+        shown = is_subject | below | (towards < np.median(towards[is_subject]))
+        renderer = Renderer(_cloud(points[shown], tints[shown]), framed)
+        pictures.append(renderer(view, supersample=1, relief=1.0 if colours is None else 0.55))
     return pictures
 
 
@@ -57,3 +59,9 @@ def _open_sides(points: np.ndarray, is_subject: np.ndarray) -> list[View]:
 
 def _cloud(points: np.ndarray, colours: np.ndarray) -> Geometry:
     return Geometry(points, colours=np.column_stack([colours, np.full(len(points), 255)]).astype(np.uint8))
+
+
+def _exposed(colours: np.ndarray, is_subject: np.ndarray) -> np.ndarray:
+    """Brightened if the subject is dark, as a camera would."""
+    brightness = colours[is_subject].max(axis=1).mean() / 255
+    return 255 * (colours / 255) ** np.interp(brightness, (0.1, 0.45), (0.7, 1))

@@ -63,8 +63,12 @@ class Engine:
         return self.model.gate(self.tensor(shapes), self.tensor(views), self.tensor(sources)).cpu().numpy()
 
     @torch.no_grad()
-    def caption(self, vectors: np.ndarray, palettes: np.ndarray, *, places: bool = False) -> list[Caption]:
-        return self.model.captioner.describe(self.tensor(vectors), self.tensor(palettes), places=places)
+    def caption(
+        self, vectors: np.ndarray, palettes: np.ndarray, *, places: bool = False, expected: Sequence[str] = ()
+    ) -> list[Caption]:
+        """See `Captioner.describe`."""
+        given = self.tensor(vectors), self.tensor(palettes)
+        return self.model.captioner.describe(*given, places=places, expected=expected)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -71,8 +71,8 @@ def poll(engine: Engine, cloud: SegmentedCloud) -> Opinions:
 
 def settle(opinions: Opinions, cloud: SegmentedCloud) -> Instances:
     sizes = np.bincount(cloud.segments).astype(np.float32)
-    structure = opinions.classes[:, : len(STRUCTURE)]
-    thingness = 1 - structure.sum(axis=1)
+    structure = _structure(opinions, sizes)
+    thingness = (1 - structure.sum(axis=1)).clip(min=0)
     masks, scores = _consensus(
         opinions.masks * (thingness > 0.25), opinions.overlaps * thingness, thingness > 0.5, sizes
     )
@@ -91,6 +91,15 @@ def settle(opinions: Opinions, cloud: SegmentedCloud) -> Instances:
     return Instances(
         owners[cloud.segments], scores, unit(np.sqrt(held) @ opinions.embeddings), opinions.whole
     )
+
+
+def _structure(opinions: Opinions, sizes: np.ndarray) -> np.ndarray:
+    """(S, 3) chances of wall, floor and ceiling, by a segment's own class and by the masks of sure ones."""
+    own = opinions.classes[:, : len(STRUCTURE)]
+    authority = own**3 * np.sqrt(sizes)[:, None]
+    chances = 0.3 * own + 0.7 * opinions.masks.T @ authority / (authority.sum(axis=0) + 1)
+    # Training seeds favour small things, so the odds of structure come out about half what they are.
+    return 2 * chances / (1 + chances)
 
 
 def _consensus(

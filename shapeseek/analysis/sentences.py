@@ -26,7 +26,8 @@ _WORDS = {
     Relation.RIGHT: rf"(?:on|to|at) (?:the|your|my) (?:far )?right{_SIDE}|right(?:most|-most|-hand)?",
     Relation.CORNER: r"(?:in|into|at) (?:the|a) (?:\w+ )?corner",
     Relation.MIDDLE: r"(?:in|at) the (?:middle|cent(?:re|er))(?! of)|middle(?! of)",
-    Relation.FARTHEST: r"(?:f[au]rth(?:er|est)|far|most distant)(?: away)?(?: from)?|away from|not (?:next to|near|by)",
+    Relation.FARTHEST: r"(?:f[au]rth(?:er|est)|far|most distant)(?: away)?(?: from)?"
+    r"|away from|not (?:next to|near|by)",
     Relation.NEAREST: r"(?:close|near)(?:e?r|e?st)(?: to)?",
     Relation.BETWEEN: r"(?:in )?between",
     Relation.IN_FRONT_OF: r"in front of",
@@ -65,13 +66,15 @@ _VIEWPOINT = re.compile(
     r"(?:fac(?:e|ing)|look(?:ing)? at) ([^,.]+)"
 )
 _ASIDE = re.compile(
-    r"\b(?:(?:in|of) (?:the|this) room|in here|(?:right|just|directly) (?=next|beside|by|under|above|be[lh]|in fr|over)"
+    r"\b(?:(?:in|of) (?:the|this) room|in here|"
+    r"(?:right|just|directly) (?=next|beside|by|under|above|be[lh]|in fr|over)"
     r"|(?:not|rather than|instead of) (?:the|an?) [^,.]*|^there(?:'s| is| are)(?: \w+ of)?)"
 )
 _HOLDER = re.compile(r" (?:with|that has|which has|that(?= the| a)|where) ")
 _FILLER = re.compile(
     r"^(?:of|among)\b|\b(?:of (?:the|these|those|all) (?:two|three|four)|(?:that|it|which)'s|the|an?|ones?|that|which"
-    r"|it|its|them|is|are|there|here|where|each|pick|select|choose|please|two|three|four|both|other|side|thing|(?:stand|sitt|ly|hang|lean|rest)ing$"
+    r"|it|its|them|is|are|there|here|where|each|pick|select|choose|please"
+    r"|two|three|four|both|other|side|thing|(?:stand|sitt|ly|hang|lean|rest)ing$"
     r"|stands|sits|lies|hangs?|tucked|pushed|pulled|placed|located|mounted)\b|[^\w\s'-]"
 )
 

@@ -50,7 +50,7 @@ class Camera:
         return self.eye + np.column_stack([across * depths, upward * depths, -depths]) @ self.axes
 
     def sees(self, points: np.ndarray, thickness: float) -> np.ndarray:
-        """(N,) whether each point is in the picture, and within `thickness` of the nearest one in its pixel."""
+        """(N,) whether each point is in the picture and within `thickness` of its pixel's nearest."""
         screen = self.project(points)
         columns, rows = screen[:, :2].round().astype(int).T
         inside = (

@@ -11,7 +11,7 @@ from shapeseek.geometry.jit import compiled
 OPAQUE = 240
 """A colour with less alpha than this is seen through."""
 BLACK, CONTRAST = 16, 0.93
-"""Colours are squeezed into a range that shows the form of black things and keeps white off the background."""
+"""Colours are squeezed a little, so that black things show their form and white ones their outline."""
 
 
 @compiled

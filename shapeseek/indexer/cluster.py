@@ -17,7 +17,9 @@ try:
     from ray.exceptions import RayError, RayTaskError
     from ray.util import ActorPool
 except ImportError as error:
-    raise ShapeseekError("Indexing on Ray needs an extra: pip install 'shapeseek[ray]'") from error
+    raise ShapeseekError(
+        "Indexing on Ray needs an extra: pip install '.[ray]' in shapeseek's folder"
+    ) from error
 
 _CORES_PER_WORKER = 2
 _MOST_FILES_PER_TASK = 8 * BATCH_FILES  # enough to pay for starting the readers

@@ -1,5 +1,6 @@
 """The text generation head: writes a caption for a fused vector, one token at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,6 @@ from shapeseek.geometry.palette import COLOUR_NAMES
 from shapeseek.model.attention import Attention, FeedForward
 from shapeseek.model.config import EMBEDDING
 
-END = 0
 MATERIALS = (
     "wooden",
     "metal",
@@ -24,13 +24,14 @@ MATERIALS = (
     "wicker",
     "cardboard",
 )
-MODIFIERS = (".", "and", *COLOUR_NAMES, *MATERIALS)
+MODIFIERS = ("and", *COLOUR_NAMES, *MATERIALS)
 LONGEST = 6
+HEAD_START = 0.06
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """A noun is one token even if it has several words, such as "coffee table"."""
+    """A noun is one token even if it has several words, such as "coffee table". It ends the caption."""
 
     places: tuple[str, ...]
     things: tuple[str, ...]
@@ -106,17 +107,25 @@ class Captioner(nn.Module):
         return torch.cat([modifiers, noun_now + nouns.log_softmax(dim=-1)], dim=-1)
 
     def describe(
-        self, vectors: torch.Tensor, palettes: torch.Tensor, *, places: bool = False
+        self,
+        vectors: torch.Tensor,
+        palettes: torch.Tensor,
+        *,
+        places: bool = False,
+        expected: Sequence[str] = (),
     ) -> list[Caption]:
-        """Greedy captions for (B, 768) vectors. A colour that is not in a (B, 12) palette is never said."""
+        """Greedy captions for (B, 768) vectors. A colour that is not in a (B, 12) palette is never said.
+
+        The nouns are places or else things, and the `expected` ones get a head start.
+        """
         tokens, known = self.vocabulary.tokens, len(MODIFIERS)
         numbers = torch.arange(len(tokens), device=vectors.device)
-        likeness = vectors @ self.table().T
         wrong_kind = (numbers >= known) & ((numbers < known + len(self.vocabulary.places)) != places)
-        likeness = likeness.masked_fill(wrong_kind, -10)
+        likeness = (vectors @ self.table().T).masked_fill(wrong_kind, -10)
+        likeness[:, [tokens.index(noun) for noun in expected]] += HEAD_START
         barred = torch.zeros_like(likeness, dtype=torch.bool)
-        barred[:, END], barred[:, 2 : 2 + len(COLOUR_NAMES)] = True, palettes < 0.05
-        barred[:, 2 + len(COLOUR_NAMES) : known] = places | (palettes.sum(dim=1, keepdim=True) == 0)
+        barred[:, 1 : 1 + len(COLOUR_NAMES)] = palettes < 0.05
+        barred[:, 1 + len(COLOUR_NAMES) : known] = places | (palettes.sum(dim=1, keepdim=True) == 0)
 
         written = numbers.new_zeros(len(vectors), 0)
         while not (written >= known).any(dim=1).all():

@@ -20,6 +20,8 @@ class Source(IntEnum):
     BARE_MESH = 1
     CLOUD = 2
     BARE_CLOUD = 3
+    SCAN = 4
+    """An object cut out of a scene."""
 
     @classmethod
     def of(cls, geometry: Geometry) -> "Source":
@@ -34,8 +36,8 @@ class Gate(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("styles", torch.zeros(len(Source), EMBEDDING))
-        self.trust = nn.Parameter(torch.zeros(len(Source)))
-        """The logit of the 3D stream's share."""
+        self.trust = nn.Parameter(torch.full((len(Source),), -1.1))
+        """The logit of the 3D stream's share. No real scan is fitted on, so theirs stays a quarter."""
 
     def forward(self, shapes: torch.Tensor, views: torch.Tensor, sources: torch.Tensor) -> torch.Tensor:
         """(B, 768) from each stream and (B,) sources -> (B, 768) unit vectors."""

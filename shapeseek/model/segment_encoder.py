@@ -62,7 +62,7 @@ class SegmentEncoder(nn.Module):
 def _pool(pyramid: list[torch.Tensor], batch: Batch) -> list[torch.Tensor]:
     """The mean of each level's features over each segment, as (B, S, C), coarsest first."""
     segments, voxels = batch.members.T
-    shares = 1 / np.bincount(segments)[segments]
+    shares: np.ndarray = 1 / np.bincount(segments)[segments]
     grid, pooled = batch.level.grid, []
     for level in reversed(range(STAGES + 1)):
         if level < len(pyramid):

@@ -154,7 +154,9 @@ def _connect(location: str | URL) -> Engine:
     try:
         return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, **_POOL)
     except ImportError as error:
-        raise ShapeseekError("PostgreSQL needs an extra: pip install 'shapeseek[postgres]'") from error
+        raise ShapeseekError(
+            "PostgreSQL needs an extra: pip install '.[postgres]' in shapeseek's folder"
+        ) from error
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -62,7 +62,8 @@ ROLES = {
     "bathtub": Role(r".*bathtub|island bath|jacuzzi", (0.5, 0.7), 1.8),
     "shower": Role(r"(corner |bathroom )?shower( (stall|cubicle|round))?", (1.9, 2.2), 1.1),
     "television": Role(
-        r"(.* )?(tv|television|monitor)( (16:9|modern|vintage|on a stand))?|.*screen|.*imac.*|desktop computer",
+        r"(.* )?(tv|television|monitor)( (16:9|modern|vintage|on a stand))?"
+        r"|.*screen|.*imac.*|desktop computer",
         (0.35, 0.75),
         1.3,
     ),

@@ -85,9 +85,9 @@ class Layout:
         return [corner + back, *step, corner + onward]
 
     def piece(self, role: str, size: Range | None = None) -> Piece:
-        """A random mesh for the role, repainted, at a likely height. Clutter has `size` as its longest side."""
+        """A random mesh for the role, repainted. `size` is its height, or for clutter its longest side."""
         choices = self.stock.get(role) or self.stock[CLUTTER]
-        piece = choices[self.random.integers(len(choices))]
+        piece = choices[int(self.random.integers(len(choices)))]
         extent = piece.mesh.extent.clip(min=0.01) * self.random.uniform(0.82, 1.2, 3)
         if role == CLUTTER:
             extent *= self.random.uniform(*size or (0.1, 0.4)) / extent.max()

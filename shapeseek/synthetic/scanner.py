@@ -61,7 +61,7 @@ def _cameras(layout: Layout, random: np.random.Generator) -> list[Camera]:
     ]
     if count < 20:
         free.sort(key=lambda spot: -np.linalg.norm(spot - target) * random.uniform(0.7, 1))
-    cameras = []
+    cameras: list[Camera] = []
     for eye in (free or list(spots))[:count]:
         x, y, _ = eye - target
         aimed = View(np.degrees(np.arctan2(x, -y)) + random.normal(0, 12), random.uniform(8, 32))

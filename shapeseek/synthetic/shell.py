@@ -1,6 +1,6 @@
 """The walls, floor and ceiling of a room, and other flat things, as meshes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -21,7 +21,7 @@ def panel(corner: np.ndarray, across: np.ndarray, upward: np.ndarray) -> Geometr
     return Geometry(corner + u.reshape(-1, 1) * across + v.reshape(-1, 1) * upward, faces.astype(np.int32))
 
 
-def block(role: str, extent: tuple[float, float, float], random: np.random.Generator) -> Piece:
+def block(role: str, extent: Sequence[float], random: np.random.Generator) -> Piece:
     """A plain box that stands on the origin."""
     x, y, z = np.diag(extent)
     low = -(x + y) / 2

@@ -40,12 +40,13 @@ def fit_captioner(captioner: Captioner, pack: Pack, steps: int, random: np.rando
     likeness = (views * table[nouns]).sum(axis=1, keepdims=True)
     rests = views - likeness * table[nouns]
 
+    zipf = 1 / (150 + np.arange(len(numbers)))  # the vocabulary lists common nouns first
+
     def loss() -> torch.Tensor:
         shapes = random.choice(len(pack), 128, p=odds / odds.sum())
         made_up = random.random((len(shapes), 1)) < FROM_TEXT
-        said = np.where(
-            made_up[:, 0], random.integers(len(MODIFIERS), len(table), size=len(shapes)), nouns[shapes]
-        )
+        any_nouns = len(MODIFIERS) + random.choice(len(zipf), len(shapes), p=zipf / zipf.sum())
+        said = np.where(made_up[:, 0], any_nouns, nouns[shapes])
         vectors = np.where(made_up, 0.6 * rests[shapes] + 0.35 * table[said], views[shapes]).astype(
             np.float32
         )

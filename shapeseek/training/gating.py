@@ -1,5 +1,6 @@
 """Fits the gate and the calibration on shapes that the 3D stream has not seen."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import torch
 import torch.nn.functional as F
 
 from shapeseek.analysis.engine import Engine
+from shapeseek.analysis.objects import ObjectDescriber
+from shapeseek.analysis.results import STRUCTURE
 from shapeseek.analysis.shapes import Streams, run_streams
 from shapeseek.analysis.views import portray
 from shapeseek.geometry.readers import read
@@ -16,17 +19,24 @@ from shapeseek.geometry.types import Axis, Geometry
 from shapeseek.model.fusion import Source
 from shapeseek.training.fitting import fit
 from shapeseek.training.pack import Pack, from_int8
+from shapeseek.training.room_data import Room
 
 MOST_SHAPES = 200
 LABELS = 30
 """The length of the label lists that chances are calibrated for."""
+USUALLY_LISTED = 0.8
+"""How often a person's list is taken to hold the right label."""
 
 
 def in_every_form(engine: Engine, pack: Pack, up: Axis) -> tuple[np.ndarray, list[Streams]]:
     """The held-out shapes, and both streams' view of them as each `Source`."""
     shapes = np.random.default_rng(0).permutation(np.flatnonzero(pack.held_out))[:MOST_SHAPES]
     originals = [read(Path(pack.paths[shape])).geometry for shape in shapes]
-    forms = ([portray(_as(source, shape), shape.up or up) for shape in originals] for source in Source)
+    forms = (
+        [portray(_as(source, shape), shape.up or up) for shape in originals]
+        for source in Source
+        if source != Source.SCAN
+    )
     return shapes, [run_streams(engine, portraits) for portraits in forms]
 
 
@@ -42,7 +52,7 @@ def fit_gate(engine: Engine, pack: Pack, shapes: np.ndarray, forms: list[Streams
         for field in ("shapes", "views", "sources")
     ]
     if restyle:
-        gate.styles.copy_(
+        gate.styles[: len(forms)].copy_(
             engine.tensor(np.stack([(form.views - forms[Source.MESH].views).mean(axis=0) for form in forms]))
         )
 
@@ -51,6 +61,24 @@ def fit_gate(engine: Engine, pack: Pack, shapes: np.ndarray, forms: list[Streams
 
     fit("gate", gate, lambda: F.cross_entropy(calibration.sharpness.detach() * scores(), answers), 200, 0.05)
     _calibrate(engine, scores().detach(), answers)
+
+
+def fit_scan_style(engine: Engine, pack: Pack, rooms: Iterable[Room]) -> None:
+    """How close-ups of scanned objects differ, on average, from renders of meshes with the same names."""
+    views, differences = from_int8(pack.view_vectors), []
+    for room in rooms:
+        describer, owners = (
+            ObjectDescriber(engine, room.cloud.points, room.cloud.colours),
+            room.owners[room.cloud.segments],
+        )
+        for instance in np.flatnonzero((room.classes >= len(STRUCTURE)) & np.isin(room.names, pack.names))[
+            ::2
+        ]:
+            picture = describer.pictures(np.flatnonzero(owners == instance))[0]
+            differences.append(
+                engine.encoder.images([picture])[0] - views[pack.names == room.names[instance]].mean(axis=0)
+            )
+    engine.model.gate.styles[Source.SCAN] = engine.tensor(np.mean(differences, axis=0))
 
 
 def _calibrate(engine: Engine, scores: torch.Tensor, answers: torch.Tensor) -> None:
@@ -71,7 +99,8 @@ def _calibrate(engine: Engine, scores: torch.Tensor, answers: torch.Tensor) -> N
     )
     if listed.shape[1] > 1:
         floors = torch.linspace(0, 0.6, 121, device=scores.device)[:, None]
-        mistakes = (listed.amax(dim=1) < floors).sum(dim=1) + (listed[:, 1:].amax(dim=1) >= floors).sum(dim=1)
+        refused, misled = listed.amax(dim=1) < floors, listed[:, 1:].amax(dim=1) >= floors
+        mistakes = USUALLY_LISTED * refused.sum(dim=1) + (1 - USUALLY_LISTED) * misled.sum(dim=1)
         calibration.floor.data = floors[mistakes.argmin(), 0]
 
 

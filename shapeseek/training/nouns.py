@@ -11,7 +11,7 @@ from shapeseek.model.captioner import MODIFIERS, Vocabulary
 from shapeseek.synthetic.furniture import CLASSES
 from shapeseek.training.pack import Pack
 
-MOST_THINGS = 2900
+MOST_THINGS = 2700
 ANIMAL, ARTIFACT, FOOD, PLANT = "05", "06", "13", "20"
 EVERYDAY = {
     *(
@@ -74,6 +74,10 @@ def choose_vocabulary(pack: Pack, wordnet: Path) -> Vocabulary:
             and first not in (*MODIFIERS, "small", "large", "big", "modern")
         ):
             merit.setdefault(str(name), 3.0 * makers)
+    # "Antique" and "acoustic" are nouns too, but read as a caption cut short.
+    for adjective, *_ in _records(wordnet / "index.adj"):
+        if whole_names[adjective] < 2:
+            merit.pop(adjective, None)
     ranked = sorted((noun for noun in merit if merit[noun] > 0), key=lambda noun: (-merit[noun], noun))
     things = [
         noun for noun in dict.fromkeys([*CLASSES, *BEINGS, *ranked]) if noun not in (*MODIFIERS, *PLACES)

@@ -20,7 +20,7 @@ class Recipe:
 
 
 RECIPES: dict[Preset, Recipe] = {
-    "compact": Recipe(6000, 64, 3, 3000, 3e-3, hold_then_fade, muon=True),
+    "compact": Recipe(5000, 64, 3, 2800, 3e-3, hold_then_fade, muon=True),
     "paper": Recipe(50_000, 12, 8, 20_000, 1e-4, paper_decay, muon=False),
 }
 FINE_TUNING = Recipe(200, 48, 2, 100, 4e-4, hold_then_fade, muon=True)

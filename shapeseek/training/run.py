@@ -13,14 +13,14 @@ from shapeseek.analysis.engine import Engine
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.types import Axis
 from shapeseek.model.config import Preset
-from shapeseek.model.device import Runtime, choose_runtime
+from shapeseek.model.device import choose_runtime
 from shapeseek.model.frozen import Encoder, FrozenEncoder
 from shapeseek.model.point_encoder import load_mask3d_backbone
 from shapeseek.model.uni3dl import Uni3DL
 from shapeseek.model.weights import FILE, find_weights
 from shapeseek.training.captioning import fit_captioner
 from shapeseek.training.catalogue import find_entries
-from shapeseek.training.gating import fit_gate, in_every_form
+from shapeseek.training.gating import fit_gate, fit_scan_style, in_every_form
 from shapeseek.training.labelled_scans import MixedPool, with_scans
 from shapeseek.training.lessons import Lessons
 from shapeseek.training.nouns import choose_vocabulary
@@ -87,9 +87,9 @@ def train(
     )
     before = trainer.validate()
     _heavy_stage(trainer, options.workers)
-    if options.scratch:
-        _light_stage(model, trainer, runtime)
     engine = Engine(model.eval(), encoder, runtime)
+    if options.scratch:
+        _light_stage(engine, trainer)
     fit_gate(engine, pack, *in_every_form(engine, pack, options.up), restyle=bool(options.scratch))
     model.save(out / FILE)
     return {"before": before, "after": trainer.validate()}
@@ -131,14 +131,13 @@ def _heavy_stage(trainer: StreamTrainer, workers: int) -> None:
                 progress.console.print(f"Step {trainer.step}: {figures}")
 
 
-def _light_stage(model: Uni3DL, trainer: StreamTrainer, runtime: Runtime) -> None:
-    random, pack, steps = (
-        np.random.default_rng(trainer.lessons.seed),
-        trainer.pack,
-        min(trainer.recipe.steps, 7000),
-    )
+def _light_stage(engine: Engine, trainer: StreamTrainer) -> None:
+    """Each head's share of the work follows the length of the heavy stage."""
+    model, pack, rooms = engine.model, trainer.pack, trainer.lessons.rooms
+    random, steps = np.random.default_rng(trainer.lessons.seed), min(trainer.recipe.steps, 5000)
     numbers = range(min(trainer.recipe.distinct_rooms, 8 + steps, 1500))
-    fit_orientation(model.orientation, pack, trainer.lessons.rooms, numbers, runtime, steps, random)
-    fit_captioner(model.captioner, pack, 1 + steps // 5, random)
-    rooms = (trainer.lessons.rooms[number] for number in numbers)
-    fit_prompt_stage(model.prompt_stage, rooms, trainer.texts.cpu().numpy(), 1 + steps // 5, random)
+    fit_orientation(model.orientation, pack, rooms, numbers, engine.runtime, 1 + steps * 4 // 5, random)
+    fit_captioner(model.captioner, pack, 1 + steps // 4, random)
+    classes = trainer.texts.cpu().numpy()
+    fit_prompt_stage(model.prompt_stage, (rooms[n] for n in numbers), classes, 1 + steps // 4, random)
+    fit_scan_style(engine, pack, (rooms[n] for n in numbers[:16]))

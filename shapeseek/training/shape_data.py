@@ -34,7 +34,7 @@ def augmented_cloud(pack: Pack, shape: int, most_points: int, random: np.random.
     points = sample_surface(pack.mesh(shape), 2 * count, random).vertices
     points = points[random.permutation(len(points))[:count]] * random.uniform(0.8, 1.25, 3)
     points = _reproportioned(points, random)
-    if random.random() < 0.04 + 0.2 * (role_of(str(pack.texts[pack.names[shape]])) == CLUTTER):
+    if random.random() < 0.01 + 0.14 * (role_of(str(pack.texts[pack.names[shape]])) == CLUTTER):
         points = (
             points @ list(UPRIGHT.values())[random.integers(len(UPRIGHT))]
         )  # small things lie on any side

@@ -34,7 +34,7 @@ class StreamTrainer:
             self._resume()
 
     def run(self, workers: int = 0) -> Iterator[dict[str, float]]:
-        """Train to the end of the recipe, and yield each step's losses. `workers` processes prepare lessons."""
+        """Train to the recipe's end, yielding each step's losses. `workers` processes prepare lessons."""
         steps, context = range(self.step, self.recipe.steps), "spawn" if workers else None
         for lesson in DataLoader(
             self.lessons, None, sampler=steps, num_workers=workers, multiprocessing_context=context

@@ -74,7 +74,7 @@ def test_what_a_folder_walk_picks_up(tmp_path, name, content, expected):
 def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pye57", None)
     monkeypatch.delitem(sys.modules, "shapeseek.geometry.readers.e57", raising=False)
-    with pytest.raises(UnreadableFileError, match=r'pip install "shapeseek\[e57\]"'):
+    with pytest.raises(UnreadableFileError, match=r'pip install "\.\[e57\]"'):
         load(tmp_path / "a.e57", "ASTM-E57")
 
 

@@ -85,5 +85,5 @@ def test_an_unreachable_server_is_named_without_its_password(tmp_path):
 
 def test_a_missing_driver_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(ShapeseekError, match=r"shapeseek\[postgres\]"):
+    with pytest.raises(ShapeseekError, match=r"\.\[postgres\]"):
         Database(tmp_path, f"postgresql:///shapes?host={tmp_path}")

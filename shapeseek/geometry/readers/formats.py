@@ -37,7 +37,8 @@ def module_for(suffix: str) -> ModuleType:
     try:
         return import_module(f"{__package__}.{name}")
     except ImportError as error:
-        requirement = f"shapeseek[{name}]" if name in _EXTRAS else "shapeseek"
+        requirement = f".[{name}]" if name in _EXTRAS else "."
         raise UnreadableFileError(
-            f'Reading {suffix} files needs the {error.name} package. Run: pip install "{requirement}"'
+            f"Reading {suffix} files needs the {error.name} package. "
+            f'In shapeseek\'s folder, run: pip install "{requirement}"'
         ) from error
