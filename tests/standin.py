@@ -111,6 +111,8 @@ class StandInAnalyser:
         self.embedded += texts
         return np.stack([embed(text) for text in texts])
 
+    embed_labels = embed_texts
+
     def embed_images(self, images: Sequence[Image.Image]) -> np.ndarray:
         return np.stack([embed(_colour_name(np.array(image.getpixel((0, 0))))) for image in images])
 

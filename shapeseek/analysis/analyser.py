@@ -87,6 +87,12 @@ class Analyser:
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         return self.encoder.texts(list(texts))
 
+    def embed_labels(self, labels: Sequence[str]) -> np.ndarray:
+        """Labels compete with each other, and a second wording evens out their quirks."""
+        wordings = self.embed_texts([*labels, *(f"a 3d model of a {label}" for label in labels)])
+        summed = wordings[: len(labels)] + wordings[len(labels) :]
+        return summed / np.linalg.norm(summed, axis=1, keepdims=True)
+
     def embed_images(self, images: Sequence[Image]) -> np.ndarray:
         from shapeseek.analysis.photos import to_picture
 
@@ -105,7 +111,7 @@ class Analyser:
         if not labels or not scene.objects:
             return [(thing.label, thing.score) for thing in scene.objects]
         chances, _ = self.label_probabilities(
-            np.stack([thing.vector for thing in scene.objects]), self.embed_texts(labels)
+            np.stack([thing.vector for thing in scene.objects]), self.embed_labels(labels)
         )
         return [
             (thing.label, thing.score)

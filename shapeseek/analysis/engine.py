@@ -16,6 +16,7 @@ from shapeseek.model.uni3dl import Uni3DL
 from shapeseek.synthetic.furniture import CLASSES
 
 SHAPE_BATCH = 32
+COMMON_NOUNS = 900
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,12 @@ class Engine:
         """(K, 768) embeddings of `CLASSES`, which the captioner's table already holds."""
         captioner = self.model.captioner
         return captioner.table()[[captioner.vocabulary.tokens.index(name) for name in CLASSES]]
+
+    @cached_property
+    def common_nouns(self) -> np.ndarray:
+        captioner = self.model.captioner
+        things = captioner.table()[-len(captioner.vocabulary.things) :]
+        return things[:COMMON_NOUNS].cpu().numpy()
 
     @torch.no_grad()
     def judge(self, points: np.ndarray) -> tuple[np.ndarray, float]:

@@ -6,16 +6,22 @@ import numpy as np
 
 from shapeseek.analysis.engine import Engine
 from shapeseek.analysis.results import Kind
+from shapeseek.analysis.views import posed
 from shapeseek.geometry.sampling import face_normals, sample_surface
 from shapeseek.geometry.types import Axis, Geometry, SignedAxis
 from shapeseek.model.orientation import AXES, DIRECTIONS, POINTS
 
 FEWEST_SCAN_POINTS = 3000
-SHAPE_HABITS = np.log([{"y": 0.46, "z": 0.4, "x": 0.05}.get(axis, 0.03) for axis in AXES])
-SCAN_HABITS = np.log([{"y": 0.35, "z": 0.62, "-y": 0.02}.get(axis, 0.003) for axis in AXES])
-"""Guesses at how often files have each axis up. Cameras' coordinates have -Y up."""
-ON_THE_GROUND = 2.0
-"""Log odds in favour of an axis along which the shape starts at exactly 0."""
+
+# Guesses at how often each of x, y, z, -x, -y and -z is up. An artist's model stands on Y or Z, a bare
+# part may lie on any side, and a camera's coordinates have -Y up.
+ARTWORK_HABITS = np.log([0.003, 0.75, 0.24, 0.003, 0.003, 0.003])
+PART_HABITS = np.log([0.1, 0.27, 0.33, 0.1, 0.1, 0.1])
+SCAN_HABITS = np.log([0.003, 0.35, 0.62, 0.003, 0.02, 0.003])
+
+# In log odds: for an axis on which the shape starts at exactly 0; within which an axis is still in the
+# running; and for each unit of likeness to the nearest noun.
+ON_THE_GROUND, IN_THE_RUNNING, FAMILIAR = 2.0, 3.0, 12.0
 
 
 def triage(
@@ -29,14 +35,37 @@ def triage(
 
     points = sample_surface(geometry, POINTS).vertices
     if geometry.is_cloud:  # a few stray points would squeeze the rest into one cell
-        low, high = np.quantile(points, [0.002, 0.998], axis=0)
-        points = points.clip(low, high)
+        points = points.clip(*np.quantile(points, [0.002, 0.998], axis=0))
     points -= points.mean(axis=0)
-    chances, scene_logit = engine.judge(np.resize(points / (np.abs(points).max() or 1), (POINTS, 3)))
+    points /= np.abs(points).max() or 1
+    chances, scene_logit = engine.judge(np.resize(points, (POINTS, 3)))
     if kind == "auto":
-        kind = "scene" if scene_logit > 0 else "shape"
-    habits = SCAN_HABITS if kind == "scene" else SHAPE_HABITS + ON_THE_GROUND * _stands_on_zero(geometry)
-    return kind, known_up or AXES[int((chances + habits).argmax())]
+        kind = "scene" if scene_logit + _scene_odds(geometry) > 0 else "shape"
+    if known_up or kind == "scene":
+        return kind, known_up or AXES[int((chances + SCAN_HABITS).argmax())]
+    habits = ARTWORK_HABITS if geometry.has_colour and not geometry.is_cloud else PART_HABITS
+    return kind, _most_familiar(engine, points, chances + habits + ON_THE_GROUND * _stands_on_zero(geometry))
+
+
+def _most_familiar(engine: Engine, points: np.ndarray, odds: np.ndarray) -> SignedAxis:
+    """Among the likely axes: the 3D stream knows a thing best when it is the right way up."""
+    running = np.flatnonzero(odds > odds.max() - IN_THE_RUNNING)
+    if len(running) > 1:
+        few = Geometry(points[:: max(len(points) // 1024, 1)])
+        embeddings = engine.embed_clouds([posed(few, AXES[axis]).vertices for axis in running])
+        odds[running] += FAMILIAR * (embeddings @ engine.common_nouns.T).max(axis=1).clip(min=0)
+    return AXES[int(odds.argmax())]
+
+
+def _scene_odds(geometry: Geometry) -> float:
+    """Log odds from what the head's grid does not show: how many points, how large, and where."""
+    low, high = geometry.bounds
+    size, shortest = (high - low).max(), (high - low).min()
+    room_sized = any(1.8 < shortest * metres < 6 for metres in (1, 0.001))
+    # Sets of objects come in the unit cube or sphere, with a corner, the middle or the mean at 0.
+    origins = np.array([low, (low + high) / 2, geometry.vertices.mean(axis=0)])
+    normalised = size < 2.05 and np.abs(origins).max(axis=1).min() < 0.005 * size
+    return -3.0 if normalised else 5.0 + 4 * room_sized + float(np.log10(len(geometry.vertices) / 10_000))
 
 
 def _could_be_a_scan(geometry: Geometry) -> bool:

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -18,9 +19,9 @@ from shapeseek.store.records import Failure, KindOption, UpOption
 class RememberingAnalyser(Analyser):
     """Every variation is asked the same texts, so each is embedded once."""
 
-    def __init__(self, *, weights: str | Path | None = None, device: str = "auto") -> None:
-        super().__init__(weights=weights, device=device)
-        self._vectors: dict[str, np.ndarray] = {}
+    @cached_property
+    def _vectors(self) -> dict[str, np.ndarray]:
+        return {}
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:

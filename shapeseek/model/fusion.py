@@ -52,7 +52,7 @@ class Calibration(nn.Module):
         super().__init__()
         self.sharpness = nn.Parameter(torch.tensor(30.0))
         self.floor = nn.Parameter(torch.tensor(0.15))
-        """A best label that scores less than this is likelier wrong than right."""
+        """Few right labels score less than this."""
 
     def forward(self, scores: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """(N, K) scores -> the chances, given that one label is right, and (N,) whether one seems to be."""

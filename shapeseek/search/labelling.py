@@ -20,7 +20,7 @@ CSV_START = "path,label,score,confident,other_labels\r\n".encode("utf-8-sig")  #
 def label_items(
     connection: Connection, analyser: Analyser, labels: Sequence[str], k: int, where: Filter
 ) -> list[Labelled]:
-    label_vectors = analyser.embed_texts(labels)
+    label_vectors = analyser.embed_labels(labels)
     names = np.array(labels, object)
     labelled = []
     for rows in catalogue.scan(connection, embeddings.c.vector, where):

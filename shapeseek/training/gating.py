@@ -16,7 +16,7 @@ from shapeseek.analysis.views import portray
 from shapeseek.geometry.readers import read
 from shapeseek.geometry.sampling import sample_surface
 from shapeseek.geometry.types import Axis, Geometry
-from shapeseek.model.fusion import Source
+from shapeseek.model.fusion import Calibration, Source
 from shapeseek.training.fitting import fit
 from shapeseek.training.pack import Pack, from_int8
 from shapeseek.training.room_data import Room
@@ -24,8 +24,8 @@ from shapeseek.training.room_data import Room
 MOST_SHAPES = 200
 LABELS = 30
 """The length of the label lists that chances are calibrated for."""
-USUALLY_LISTED = 0.8
-"""How often a person's list is taken to hold the right label."""
+REFUSED = 0.1
+"""The share of right names that score too low to be confident. Broad labels need it small."""
 
 
 def in_every_form(engine: Engine, pack: Pack, up: Axis) -> tuple[np.ndarray, list[Streams]]:
@@ -60,7 +60,7 @@ def fit_gate(engine: Engine, pack: Pack, shapes: np.ndarray, forms: list[Streams
         return gate(*streams) @ names.T
 
     fit("gate", gate, lambda: F.cross_entropy(calibration.sharpness.detach() * scores(), answers), 200, 0.05)
-    _calibrate(engine, scores().detach(), answers)
+    _calibrate(calibration, scores().detach(), answers)
 
 
 def fit_scan_style(engine: Engine, pack: Pack, rooms: Iterable[Room]) -> None:
@@ -81,27 +81,13 @@ def fit_scan_style(engine: Engine, pack: Pack, rooms: Iterable[Room]) -> None:
     engine.model.gate.styles[Source.SCAN] = engine.tensor(np.mean(differences, axis=0))
 
 
-def _calibrate(engine: Engine, scores: torch.Tensor, answers: torch.Tensor) -> None:
-    """On label lists of a usual length, that hold the right name (first) or do not."""
-    calibration = engine.model.calibration
-    others = (
-        torch.rand_like(scores)
-        .scatter(1, answers[:, None], 2)
-        .argsort(dim=1)[:, : min(LABELS, scores.shape[1]) - 1]
-    )
-    listed = scores.gather(1, torch.cat([answers[:, None], others], dim=1))
-    fit(
-        "calibration",
-        calibration,
-        lambda: F.cross_entropy(calibration.sharpness * listed, 0 * answers),
-        200,
-        0.3,
-    )
-    if listed.shape[1] > 1:
-        floors = torch.linspace(0, 0.6, 121, device=scores.device)[:, None]
-        refused, misled = listed.amax(dim=1) < floors, listed[:, 1:].amax(dim=1) >= floors
-        mistakes = USUALLY_LISTED * refused.sum(dim=1) + (1 - USUALLY_LISTED) * misled.sum(dim=1)
-        calibration.floor.data = floors[mistakes.argmin(), 0]
+def _calibrate(calibration: Calibration, scores: torch.Tensor, answers: torch.Tensor) -> None:
+    """On label lists of a usual length, with the right name first."""
+    others = torch.rand_like(scores).scatter(1, answers[:, None], 2).argsort(dim=1)[:, :-1]
+    listed = scores.gather(1, torch.cat([answers[:, None], others[:, : LABELS - 1]], dim=1))
+    first = torch.zeros_like(answers)
+    fit("calibration", calibration, lambda: F.cross_entropy(calibration.sharpness * listed, first), 200, 0.3)
+    calibration.floor.data = listed[:, 0].quantile(REFUSED)
 
 
 def _as(source: Source, shape: Geometry) -> Geometry:
