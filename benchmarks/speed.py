@@ -54,7 +54,7 @@ print(json.dumps([time.perf_counter() - start, peak / 1e9]))
 STOCK_SEARCH = f"""
 import sys, open_clip, tokenizers, torch
 model = open_clip.create_model("hf-hub:{ENCODER}").eval()
-tokens = tokenizers.Tokenizer.from_file(sys.argv[1]).encode(sys.argv[2]).ids
+tokens = tokenizers.Tokenizer.from_file(sys.argv[1]).compile().encode(sys.argv[2]).ids
 with torch.inference_mode():
     model.encode_text(torch.tensor([(tokens + [0] * 64)[:64]]))
 """

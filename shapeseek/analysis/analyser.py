@@ -74,7 +74,10 @@ class Analyser:
         from shapeseek.analysis.views import portray
 
         engine = self.engine
-        verdicts = [(geometry, *triage(engine, geometry, kind, up)) for geometry in geometries]
+        verdicts = [
+            (one, *verdict)
+            for one, verdict in zip(geometries, triage(engine, geometries, kind, up), strict=True)
+        ]
         shapes = [(geometry, axis) for geometry, chosen, axis in verdicts if chosen == "shape"]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             portraits = list(pool.map(lambda shape: portray(*shape), shapes))

@@ -1,12 +1,16 @@
 """The vector, caption and thumbnail of one object of a scan."""
 
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from shapeseek.analysis.closeups import SURROUNDINGS, closeups, overview
-from shapeseek.analysis.engine import Engine, unit
+from shapeseek.analysis.engine import SHAPE_BATCH, Engine, unit, unit_sums
 from shapeseek.analysis.results import STRUCTURE
 from shapeseek.analysis.views import jpeg, posed
 from shapeseek.geometry.palette import COLOUR_NAMES, palette
@@ -36,18 +40,27 @@ class ObjectDescriber:
         self.engine, self.points, self.colours = engine, points, colours
         self._plan = KDTree(points[:, :2], leafsize=256, balanced_tree=False)
 
-    def thing(self, rows: np.ndarray, query: np.ndarray) -> Described:
-        engine, pictures = self.engine, self.pictures(rows)
-        alone = self.points[_some(rows, engine.model.stream.config.shape_points)].astype(float)
-        shape = engine.embed_clouds([posed(Geometry(alone), "z").vertices])
-        views = unit(engine.encoder.images(pictures).sum(axis=0, keepdims=True))
-        vector = unit(engine.fuse(shape, views, [Source.SCAN.value])[0] + QUERY_SHARE * query)
-        return Described(vector, self._caption(vector, rows), jpeg(pictures[0]))
+    def things(self, members: Sequence[np.ndarray], queries: np.ndarray) -> Iterator[Described]:
+        engine, count = self.engine, self.engine.model.stream.config.shape_points
+        for start in range(0, len(members), SHAPE_BATCH):
+            batch = members[start : start + SHAPE_BATCH]
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                pictures = list(pool.map(self.pictures, batch))
+            alone = [
+                posed(Geometry(self.points[_some(rows, count)].astype(float)), "z").vertices for rows in batch
+            ]
+            views = unit_sums(engine.encoder.images(list(chain(*pictures))), [len(few) for few in pictures])
+            fused = engine.fuse(engine.embed_clouds(alone), views, [Source.SCAN.value] * len(batch))
+            vectors = unit(fused + QUERY_SHARE * queries[start : start + SHAPE_BATCH])
+            for vector, caption, (best, *_) in zip(
+                vectors, self._captions(vectors, batch), pictures, strict=True
+            ):
+                yield Described(vector, caption, jpeg(best))
 
     def structure(self, rows: np.ndarray, part: int) -> Described:
         """The walls, the floor or the ceiling, by its place in `STRUCTURE`."""
         vector, rows = self.engine.classes[part].cpu().numpy(), _some(rows, OVERVIEW_POINTS)
-        caption = Caption(self._caption(vector, rows).modifiers, STRUCTURE[part])
+        caption = Caption(self._captions(vector[None], [rows])[0].modifiers, STRUCTURE[part])
         return Described(vector, caption, jpeg(overview(self.points[rows], self._colours(rows))))
 
     def pictures(self, rows: np.ndarray) -> list[np.ndarray]:
@@ -59,9 +72,11 @@ class ObjectDescriber:
         count = 2 if len(rows) >= SECOND_LOOK else 1
         return closeups(self.points[around], self._colours(around), np.isin(around, rows), count)
 
-    def _caption(self, vector: np.ndarray, rows: np.ndarray) -> Caption:
-        shares = np.zeros(len(COLOUR_NAMES)) if self.colours is None else palette(self.colours[rows])
-        return self.engine.caption(vector[None], shares[None], expected=list(ROLES))[0]
+    def _captions(self, vectors: np.ndarray, members: Sequence[np.ndarray]) -> list[Caption]:
+        palettes = np.zeros((len(members), len(COLOUR_NAMES)))
+        if self.colours is not None:
+            palettes[:] = [palette(self.colours[rows]) for rows in members]
+        return self.engine.caption(vectors, palettes, expected=list(ROLES))
 
     def _colours(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.colours is None else self.colours[rows]

@@ -48,15 +48,19 @@ def _objects(engine: Engine, scan: Survey, found: Instances) -> tuple[list[Scene
     """The surest things first and the structure last, with the (P,) id of each of the scan's points."""
     describer = ObjectDescriber(engine, scan.points, scan.colours)
     members = _members(found.owners, len(found.scores))
+    kept = [
+        n for n, rows in enumerate(members) if len(rows) >= FEWEST_POINTS and found.scores[n] >= LEAST_SCORE
+    ]
+    things = sorted((n for n in kept if n >= len(STRUCTURE)), key=lambda n: -found.scores[n])
+    parts = [n for n in kept if n < len(STRUCTURE)]
+    described = [
+        *describer.things([members[n] for n in things], found.embeddings[things]),
+        *(describer.structure(members[n], n) for n in parts),
+    ]
     objects: list[SceneObject] = []
     owners = np.full(len(scan.points), -1, np.int32)
-    for n in sorted(range(len(members)), key=lambda n: (n < len(STRUCTURE), -found.scores[n])):
+    for n, seen in zip(things + parts, described, strict=True):
         rows, score = members[n], float(found.scores[n])
-        if len(rows) < FEWEST_POINTS or score < LEAST_SCORE:
-            continue
-        seen = (
-            describer.structure(rows, n) if n < len(STRUCTURE) else describer.thing(rows, found.embeddings[n])
-        )
         owners[rows] = len(objects)
         objects.append(
             SceneObject(

@@ -72,10 +72,9 @@ _ASIDE = re.compile(
 )
 _HOLDER = re.compile(r" (?:with|that has|which has|that(?= the| a)|where) ")
 _FILLER = re.compile(
-    r"^(?:of|among)\b|\b(?:of (?:the|these|those|all) (?:two|three|four)|(?:that|it|which)'s|the|an?|ones?|that|which"
-    r"|it|its|them|is|are|there|here|where|each|pick|select|choose|please"
-    r"|two|three|four|both|other|side|thing"
-    r"|(?:stand|sitt|ly|hang|lean|rest)ing$"
+    r"^(?:of|among)\b|\b(?:of (?:the|these|those|all) (?:two|three|four)|(?:that|it|which)'s|the|an?|ones?"
+    r"|that|which|it|its|them|is|are|there|here|where|each|pick|select|choose|please"
+    r"|two|three|four|both|other|side|thing|(?:stand|sitt|ly|hang|lean|rest)ing$"
     r"|stands|sits|lies|hangs?|tucked|pushed|pulled|placed|located|mounted)\b|[^\w\s'-]"
 )
 

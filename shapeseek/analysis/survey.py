@@ -18,6 +18,8 @@ TABLE_TOP, TABLE_TOP_ZOOM = 1.8, 3.0
 """A scan of less than this many metres is enlarged, so that its things are the size of furniture."""
 MOST_MESH_SAMPLES = 20_000_000
 FEWEST_CELLS = 200
+OFF_GRID = 0.000137
+"""Rounded coordinates would sit exactly on the cells' borders, and fall either way with the file's unit."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,13 @@ def survey(geometry: Geometry, up: SignedAxis) -> Survey:
     extent = np.ptp(np.quantile(sample, [0.005, 0.995], axis=0), axis=0)
     unit = _unit(extent, len(geometry.vertices) if geometry.is_cloud else np.inf)
     zoom = TABLE_TOP_ZOOM if unit * extent.max() < TABLE_TOP else 1.0
-    sample *= unit * zoom
+    sample = sample * unit * zoom - OFF_GRID
     matrix = yaw(_wall_yaw(sample)) @ UPRIGHT[up] * unit * zoom
-    origin = origin + UPRIGHT[up][2] * _floor_height(sample[:, 2]) / (unit * zoom)
+    foot = np.array([OFF_GRID, OFF_GRID, 2 * OFF_GRID + _floor_height(sample[:, 2])])
+    origin = origin + foot @ UPRIGHT[up] / (unit * zoom)
 
     def placed(vertices: np.ndarray) -> np.ndarray:
-        return (vertices - origin).astype(np.float32) @ matrix.T.astype(np.float32)
+        return ((vertices - origin) @ matrix.T).astype(np.float32)
 
     cloud = geometry
     if not geometry.is_cloud:

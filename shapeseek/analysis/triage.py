@@ -1,5 +1,7 @@
 """The first two questions about a file: is it a shape or a scene, and which way is up?"""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -24,14 +26,36 @@ SCAN_HABITS = np.log([0.003, 0.35, 0.62, 0.003, 0.02, 0.003])
 ON_THE_GROUND, IN_THE_RUNNING, FAMILIAR = 2.0, 3.0, 12.0
 
 
+@dataclass(frozen=True)
+class _FirstLook:
+    kind: Kind
+    axes: dict[SignedAxis, float]
+    """The log odds of each up axis that is still in the running."""
+    points: np.ndarray | None = None
+
+
 def triage(
+    engine: Engine, geometries: Sequence[Geometry], kind: Literal["auto"] | Kind, up: Literal["auto"] | Axis
+) -> list[tuple[Kind, SignedAxis]]:
+    looks = [_first_look(engine, geometry, kind, up) for geometry in geometries]
+    # Close calls go to the 3D stream, which knows a thing best when it is the right way up.
+    poses = [(look, axis) for look in looks if len(look.axes) > 1 for axis in look.axes]
+    if poses:
+        clouds = [posed(Geometry(np.asarray(look.points)), axis).vertices for look, axis in poses]
+        familiarity = (engine.embed_clouds(clouds) @ engine.common_nouns.T).max(axis=1)
+        for (look, axis), likeness in zip(poses, familiarity, strict=True):
+            look.axes[axis] += FAMILIAR * likeness
+    return [(look.kind, max(look.axes, key=look.axes.__getitem__)) for look in looks]
+
+
+def _first_look(
     engine: Engine, geometry: Geometry, kind: Literal["auto"] | Kind, up: Literal["auto"] | Axis
-) -> tuple[Kind, SignedAxis]:
+) -> _FirstLook:
     known_up = geometry.up if up == "auto" else up
     if kind == "auto" and not _could_be_a_scan(geometry):
         kind = "shape"
     if kind != "auto" and known_up:
-        return kind, known_up
+        return _FirstLook(kind, {known_up: 0})
 
     points = sample_surface(geometry, POINTS).vertices
     if geometry.is_cloud:  # a few stray points would squeeze the rest into one cell
@@ -42,19 +66,11 @@ def triage(
     if kind == "auto":
         kind = "scene" if scene_logit + _scene_odds(geometry) > 0 else "shape"
     if known_up or kind == "scene":
-        return kind, known_up or AXES[int((chances + SCAN_HABITS).argmax())]
+        return _FirstLook(kind, {known_up or AXES[int((chances + SCAN_HABITS).argmax())]: 0})
     habits = ARTWORK_HABITS if geometry.has_colour and not geometry.is_cloud else PART_HABITS
-    return kind, _most_familiar(engine, points, chances + habits + ON_THE_GROUND * _stands_on_zero(geometry))
-
-
-def _most_familiar(engine: Engine, points: np.ndarray, odds: np.ndarray) -> SignedAxis:
-    """Among the likely axes: the 3D stream knows a thing best when it is the right way up."""
-    running = np.flatnonzero(odds > odds.max() - IN_THE_RUNNING)
-    if len(running) > 1:
-        few = Geometry(points[:: max(len(points) // 1024, 1)])
-        embeddings = engine.embed_clouds([posed(few, AXES[axis]).vertices for axis in running])
-        odds[running] += FAMILIAR * (embeddings @ engine.common_nouns.T).max(axis=1).clip(min=0)
-    return AXES[int(odds.argmax())]
+    odds = chances + habits + ON_THE_GROUND * _stands_on_zero(geometry)
+    running = {axis: own for axis, own in zip(AXES, odds, strict=True) if own > odds.max() - IN_THE_RUNNING}
+    return _FirstLook(kind, running, points[:: max(len(points) // 1024, 1)])
 
 
 def _scene_odds(geometry: Geometry) -> float:

@@ -48,14 +48,14 @@ class OrientationHead(nn.Module):
 def _occupancy(points: torch.Tensor) -> torch.Tensor:
     """(B, P, 3) -> (B, 2, GRID, GRID, GRID): whether each cell is hit, and how often."""
     columns = points.float().mT.contiguous()
-    low, high = columns.aminmax(dim=2, keepdim=True)
+    low, high = columns.amin(dim=2, keepdim=True), columns.amax(dim=2, keepdim=True)
     scale = (GRID - 0.01) / (high - low).amax(dim=1, keepdim=True).clamp(min=1e-9)
     x, y, z = ((columns - (low + high) / 2) * scale + GRID / 2).long().clamp(0, GRID - 1).unbind(dim=1)
     counts = columns.new_zeros(len(points), GRID**3).scatter_add_(
         1, (x * GRID + y) * GRID + z, torch.ones_like(columns[:, 0])
     )
     return (
-        torch.stack([counts.clamp(max=1), counts.log1p()], dim=-1)
+        torch.stack([counts.clamp(max=1), (1 + counts).log()], dim=-1)
         .view(-1, GRID, GRID, GRID, 2)
         .movedim(-1, 1)
     )

@@ -13,6 +13,8 @@ from shapeseek.cli.app import app
 from shapeseek.datasets.scans import LabelledScan, Sentence
 from shapeseek.geometry.sampling import sample_surface
 from shapeseek.geometry.types import Geometry
+from shapeseek.model.fusion import Source
+from shapeseek.model.uni3dl import Uni3DL
 from shapeseek.model.weights import FILE, find_weights
 from shapeseek.synthetic.furniture import CLASSES
 from shapeseek.training import run, stream_trainer
@@ -85,3 +87,17 @@ def test_a_resumed_run_equals_an_uninterrupted_one(monkeypatch, scan, tmp_path):
     assert not all(torch.equal(first[name], start[name]) for name in first if name.startswith("stream."))
     assert "gizmo" in Pack.load(tmp_path / "whole" / run.PACK).texts
     assert {"scan" in room.name for room in (tmp_path / "whole/rooms").iterdir()} == {True, False}
+
+
+@pytest.mark.skipif(not run.Options.wordnet.is_dir(), reason="WordNet is not installed")
+def test_a_run_from_scratch_fits_every_part(monkeypatch, tmp_path):
+    for place, (folder, name) in enumerate([(f, n) for f in ("own", "held") for n in ("chair", "table")]):
+        write_box(tmp_path / folder / f"{name}.ply", "red", (1, 1 + place, 2))
+    monkeypatch.setitem(run.RECIPES, "compact", replace(run.FINE_TUNING, shapes=2, rooms=1, distinct_rooms=3))
+    options = run.Options(scratch="compact", steps=2, hold_out=["held"], device="cpu")
+    run.train([tmp_path / "own", tmp_path / "held"], tmp_path / "out", options, StandInEncoder())
+
+    model = Uni3DL.load(find_weights(tmp_path / "out"))
+    assert {*CLASSES, "teapot"} <= set(model.captioner.vocabulary.things)
+    assert model.captioner.familiarity.any() and model.prompt_stage.correct.weight.any()
+    assert model.gate.styles[Source.SCAN].any() and model.orientation.layers[0][1].running_mean.any()
