@@ -7,6 +7,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from shapeseek.geometry.palette import COLOUR_NAMES
 from shapeseek.model.captioner import MATERIALS, MODIFIERS, Captioner
+from shapeseek.synthetic.furniture import CLUTTER
 from shapeseek.training.fitting import fit
 from shapeseek.training.losses import caption_loss
 from shapeseek.training.nouns import phrases
@@ -35,7 +36,7 @@ def fit_captioner(captioner: Captioner, pack: Pack, steps: int, random: np.rando
             for name, view in zip(pack.texts[pack.names], views, strict=True)
         ]
     )
-    odds = sampling_odds(pack) * (nouns >= 0)
+    odds = sampling_odds(pack) * np.where(nouns == numbers[CLUTTER], 1e-6, 1)
     # What is left of a picture once its noun is taken out is the most lifelike noise there is.
     likeness = (views * table[nouns]).sum(axis=1, keepdims=True)
     rests = views - likeness * table[nouns]
@@ -65,9 +66,9 @@ def fit_captioner(captioner: Captioner, pack: Pack, steps: int, random: np.rando
 
 
 def _noun(name: str, view: np.ndarray, numbers: dict[str, int], table: np.ndarray) -> int:
-    """The noun in the name that fits the picture best, or -1."""
+    """The noun in the name that fits the picture best. A name with no known noun says "object"."""
     found = [numbers[phrase] for phrase in phrases(name) if phrase in numbers]
-    return max(found, key=lambda noun: table[noun] @ view, default=-1)
+    return max(found, key=lambda noun: table[noun] @ view, default=numbers[CLUTTER])
 
 
 def _modifiers(table: np.ndarray, view: np.ndarray, palette: np.ndarray) -> list[int]:

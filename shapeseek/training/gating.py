@@ -78,7 +78,8 @@ def fit_scan_style(engine: Engine, pack: Pack, rooms: Iterable[Room]) -> None:
             differences.append(
                 engine.encoder.images([picture])[0] - views[pack.names == room.names[instance]].mean(axis=0)
             )
-    engine.model.gate.styles[Source.SCAN] = engine.tensor(np.mean(differences, axis=0))
+    if differences:
+        engine.model.gate.styles[Source.SCAN] = engine.tensor(np.mean(differences, axis=0))
 
 
 def _calibrate(calibration: Calibration, scores: torch.Tensor, answers: torch.Tensor) -> None:

@@ -22,9 +22,10 @@ def fit_prompt_stage(
     stage: PromptStage, rooms: Iterable[Room], classes: np.ndarray, steps: int, random: np.random.Generator
 ) -> None:
     """`classes` are the (K, 768) embeddings of `CLASSES`."""
-    questions, answers = zip(
-        *(asked for room in rooms for asked in _questions(room, classes, random)), strict=True
-    )
+    asked = [pair for room in rooms for pair in _questions(room, classes, random)]
+    if not asked:  # with too few kinds of furniture to refer to, the fixed geometric fits stand alone
+        return
+    questions, answers = zip(*asked, strict=True)
     device = stage.gains.device
     fields, right = (
         [torch.stack(field).to(device) for field in zip(*questions, strict=True)],

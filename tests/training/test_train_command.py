@@ -91,9 +91,11 @@ def test_a_resumed_run_equals_an_uninterrupted_one(monkeypatch, scan, tmp_path):
 
 @pytest.mark.skipif(not run.Options.wordnet.is_dir(), reason="WordNet is not installed")
 def test_a_run_from_scratch_fits_every_part(monkeypatch, tmp_path):
-    for place, (folder, name) in enumerate([(f, n) for f in ("own", "held") for n in ("chair", "table")]):
-        write_box(tmp_path / folder / f"{name}.ply", "red", (1, 1 + place, 2))
-    monkeypatch.setitem(run.RECIPES, "compact", replace(run.FINE_TUNING, shapes=2, rooms=1, distinct_rooms=3))
+    for place, name in enumerate(
+        ["chair", "table", "bed", "sofa", "door", "window", "wardrobe", "cup", "mug"]
+    ):
+        write_box(tmp_path / ("own" if place < 7 else "held") / f"{name}.ply", "red", (1, 1 + place / 9, 1))
+    monkeypatch.setitem(run.RECIPES, "compact", replace(run.FINE_TUNING, shapes=2, rooms=1, distinct_rooms=4))
     options = run.Options(scratch="compact", steps=2, hold_out=["held"], device="cpu")
     run.train([tmp_path / "own", tmp_path / "held"], tmp_path / "out", options, StandInEncoder())
 
