@@ -112,7 +112,8 @@ def splat(
             x, y, depth = screen[point, 0], screen[point, 1], 1 / screen[point, 2]
             radius = radii[point]
             reach = min(max(radius * focal / depth, 1.0), size / 8)
-            facing = max(normals[point, 2], 0.45)  # a disc seen edge-on would leave a gap
+            # A disc seen edge-on would leave a gap, and a lone point has no plane to lie in.
+            facing = max(normals[point, 2], 0.45) if radius > 0 else np.inf
             tilt_x, tilt_y = normals[point, 0] / facing, -normals[point, 1] / facing
             for row in range(max(int(y - reach + 1), 0), min(int(y + reach) + 1, size)):
                 for column in range(max(int(x - reach + 1), 0), min(int(x + reach) + 1, size)):

@@ -1,5 +1,6 @@
 """The gate that joins the two streams into one vector, and turns its scores into chances."""
 
+import math
 from enum import IntEnum
 
 import torch
@@ -11,6 +12,8 @@ from shapeseek.model.config import EMBEDDING
 
 DENSE = 20_000
 """A cloud with this many points renders about as well as a mesh."""
+USUAL_LABELS = 30
+"""The length of the label lists that chances are calibrated for."""
 
 
 class Source(IntEnum):
@@ -56,4 +59,6 @@ class Calibration(nn.Module):
 
     def forward(self, scores: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """(N, K) scores -> the chances, given that one label is right, and (N,) whether one seems to be."""
-        return (self.sharpness * scores).softmax(dim=1), scores.amax(dim=1) >= self.floor
+        # The best of K wrong labels scores about as the root of log K, so a short list needs less.
+        floor = self.floor * min(math.log(scores.shape[1] + 2, USUAL_LABELS + 2), 1) ** 0.5
+        return (self.sharpness * scores).softmax(dim=1), scores.amax(dim=1) >= floor

@@ -16,14 +16,12 @@ from shapeseek.analysis.views import portray
 from shapeseek.geometry.readers import read
 from shapeseek.geometry.sampling import sample_surface
 from shapeseek.geometry.types import Axis, Geometry
-from shapeseek.model.fusion import Calibration, Source
+from shapeseek.model.fusion import USUAL_LABELS, Calibration, Source
 from shapeseek.training.fitting import fit
 from shapeseek.training.pack import Pack, from_int8
 from shapeseek.training.room_data import Room
 
 MOST_SHAPES = 200
-LABELS = 30
-"""The length of the label lists that chances are calibrated for."""
 REFUSED = 0.1
 """The share of right names that score too low to be confident. Broad labels need it small."""
 
@@ -85,7 +83,7 @@ def fit_scan_style(engine: Engine, pack: Pack, rooms: Iterable[Room]) -> None:
 def _calibrate(calibration: Calibration, scores: torch.Tensor, answers: torch.Tensor) -> None:
     """On label lists of a usual length, with the right name first."""
     others = torch.rand_like(scores).scatter(1, answers[:, None], 2).argsort(dim=1)[:, :-1]
-    listed = scores.gather(1, torch.cat([answers[:, None], others[:, : LABELS - 1]], dim=1))
+    listed = scores.gather(1, torch.cat([answers[:, None], others[:, : USUAL_LABELS - 1]], dim=1))
     first = torch.zeros_like(answers)
     fit("calibration", calibration, lambda: F.cross_entropy(calibration.sharpness * listed, first), 200, 0.3)
     calibration.floor.data = listed[:, 0].quantile(REFUSED)
