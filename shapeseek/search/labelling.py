@@ -1,8 +1,10 @@
 """Zero-shot labels for stored items."""
 
 import csv
+import gc
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from sqlalchemy import Connection
@@ -17,6 +19,19 @@ from shapeseek.store.schema import embeddings
 CSV_START = "path,label,score,confident,other_labels\r\n".encode("utf-8-sig")  # Excel needs the BOM
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Half a million results hold no cycle, and looking for one would take most of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def label_items(
     connection: Connection, analyser: Analyser, labels: Sequence[str], k: int, where: Filter
 ) -> list[Labelled]:
