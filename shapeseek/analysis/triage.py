@@ -81,7 +81,10 @@ def _scene_odds(geometry: Geometry) -> float:
     # Sets of objects come in the unit cube or sphere, with a corner, the middle or the mean at 0.
     origins = np.array([low, (low + high) / 2, geometry.vertices.mean(axis=0)])
     normalised = size < 2.05 and np.abs(origins).max(axis=1).min() < 0.005 * size
-    return -3.0 if normalised else 5.0 + 4 * room_sized + float(np.log10(len(geometry.vertices) / 10_000))
+    if normalised:
+        return -3.0
+    odds = 9.0 if room_sized else 5.0 if geometry.is_cloud else 2.0  # most dense meshes are of one thing
+    return odds + float(np.log10(len(geometry.vertices) / 10_000))
 
 
 def _could_be_a_scan(geometry: Geometry) -> bool:
