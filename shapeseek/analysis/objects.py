@@ -27,7 +27,7 @@ OVERVIEW_POINTS = 20_000
 
 
 @dataclass(frozen=True)
-class Described:
+class Appearance:
     vector: np.ndarray
     caption: Caption
     thumbnail: bytes
@@ -40,7 +40,7 @@ class ObjectDescriber:
         self.engine, self.points, self.colours = engine, points, colours
         self._plan = KDTree(points[:, :2], leafsize=256, balanced_tree=False)
 
-    def things(self, members: Sequence[np.ndarray], queries: np.ndarray) -> Iterator[Described]:
+    def things(self, members: Sequence[np.ndarray], queries: np.ndarray) -> Iterator[Appearance]:
         engine, count = self.engine, self.engine.model.stream.config.shape_points
         for start in range(0, len(members), SHAPE_BATCH):
             batch = members[start : start + SHAPE_BATCH]
@@ -55,13 +55,13 @@ class ObjectDescriber:
             for vector, caption, (best, *_) in zip(
                 vectors, self._captions(vectors, batch), pictures, strict=True
             ):
-                yield Described(vector, caption, jpeg(best))
+                yield Appearance(vector, caption, jpeg(best))
 
-    def structure(self, rows: np.ndarray, part: int) -> Described:
+    def structure(self, rows: np.ndarray, part: int) -> Appearance:
         """The walls, the floor or the ceiling, by its place in `STRUCTURE`."""
         vector, rows = self.engine.classes[part].cpu().numpy(), _some(rows, OVERVIEW_POINTS)
         caption = Caption(self._captions(vector[None], [rows])[0].modifiers, STRUCTURE[part])
-        return Described(vector, caption, jpeg(overview(self.points[rows], self._colours(rows))))
+        return Appearance(vector, caption, jpeg(overview(self.points[rows], self._colours(rows))))
 
     def pictures(self, rows: np.ndarray) -> list[np.ndarray]:
         low, high = self.points[rows].min(axis=0) - SURROUNDINGS, self.points[rows].max(axis=0) + SURROUNDINGS

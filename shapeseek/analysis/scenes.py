@@ -59,12 +59,12 @@ def _objects(engine: Engine, scan: Survey, found: Instances) -> tuple[list[Scene
     ]
     objects: list[SceneObject] = []
     owners = np.full(len(scan.points), -1, np.int32)
-    for n, seen in zip(things + parts, described, strict=True):
+    for number, (n, seen) in enumerate(zip(things + parts, described, strict=True)):
         rows, score = members[n], float(found.scores[n])
-        owners[rows] = len(objects)
+        owners[rows] = number
         objects.append(
             SceneObject(
-                id=len(objects),
+                id=number,
                 label=seen.caption.noun,
                 caption=str(seen.caption),
                 score=score,

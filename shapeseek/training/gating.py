@@ -41,10 +41,8 @@ def in_every_form(engine: Engine, pack: Pack, up: Axis) -> tuple[np.ndarray, lis
 def fit_gate(engine: Engine, pack: Pack, shapes: np.ndarray, forms: list[Streams], *, restyle: bool) -> None:
     gate, calibration = engine.model.gate, engine.model.calibration
     rows, right = np.unique(pack.names[shapes], return_inverse=True)
-    names, answers = (
-        engine.tensor(from_int8(pack.text_vectors[rows])),
-        engine.tensor(np.tile(right, len(forms))),
-    )
+    names = engine.tensor(from_int8(pack.text_vectors[rows]))
+    answers = engine.tensor(np.tile(right, len(forms)))
     streams = [
         engine.tensor(np.concatenate([getattr(form, field) for form in forms]))
         for field in ("shapes", "views", "sources")
@@ -65,13 +63,10 @@ def fit_scan_style(engine: Engine, pack: Pack, rooms: Iterable[Room]) -> None:
     """How close-ups of scanned objects differ, on average, from renders of meshes with the same names."""
     views, differences = from_int8(pack.view_vectors), []
     for room in rooms:
-        describer, owners = (
-            ObjectDescriber(engine, room.cloud.points, room.cloud.colours),
-            room.owners[room.cloud.segments],
-        )
-        for instance in np.flatnonzero((room.classes >= len(STRUCTURE)) & np.isin(room.names, pack.names))[
-            ::2
-        ]:
+        describer = ObjectDescriber(engine, room.cloud.points, room.cloud.colours)
+        owners = room.owners[room.cloud.segments]
+        from_the_pack = (room.classes >= len(STRUCTURE)) & np.isin(room.names, pack.names)
+        for instance in np.flatnonzero(from_the_pack)[::2]:
             picture = describer.pictures(np.flatnonzero(owners == instance))[0]
             differences.append(
                 engine.encoder.images([picture])[0] - views[pack.names == room.names[instance]].mean(axis=0)
