@@ -18,8 +18,9 @@ from shapeseek.geometry.readers import Reading, read_bytes
 from shapeseek.geometry.types import Geometry, SignedAxis
 from shapeseek.indexer import descriptions, staleness
 from shapeseek.indexer.analysing import analyse_one
+from shapeseek.indexer.naming import source_at
 from shapeseek.indexer.results import ImportReport, IndexReport, Progress
-from shapeseek.indexer.run import Indexer, source_at
+from shapeseek.indexer.run import Indexer
 from shapeseek.indexer.single import read_one
 from shapeseek.indexer.workers import Workers
 from shapeseek.search import describing, labelling, locating, output, queries, ranking, segmenting
@@ -144,9 +145,8 @@ class Library(Browser):
         """A caption for any 3D file, and the library's captions and descriptions that fit it best."""
         k = queries.result_count(k)
         caption, vector, found_up = self._examine(absolute(path), up, root)
-        return Described(
-            caption, describing.nearest(self._database, self._indexes, self._analyser, vector, k), found_up
-        )
+        texts = describing.best_texts(self._database, self._indexes, self._analyser, vector, k)
+        return Described(caption, texts, found_up)
 
     def label(self, labels: Sequence[str], *, k: int = 5, where: Filter = EVERYTHING) -> list[Labelled]:
         """The `k` likeliest of the labels for every item. Shapes, unless `where` names a kind."""

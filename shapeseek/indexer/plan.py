@@ -1,17 +1,27 @@
 """Comparing the disk with the library: what to read, and what has gone."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from shapeseek.geometry.readers import SUFFIXES, is_model
 from shapeseek.indexer import drives, staleness, stamps
-from shapeseek.indexer.walk import Walk
-from shapeseek.store import ledger, sources
+from shapeseek.indexer.walk import Walk, unreadable
+from shapeseek.store import ledger, places, sources
 from shapeseek.store.database import Database
-from shapeseek.store.paths import enclosing, is_archive
+from shapeseek.store.paths import enclosing, file_on_disk, is_archive
+from shapeseek.store.places import Place
 from shapeseek.store.records import Failure, Source
+
+_BROKEN_LINK = "The link points to nothing. Nothing behind it was removed."
+_UNPLUGGED = (
+    "The drive that was here seems to be unplugged, so nothing in it was removed. "
+    "If its files are gone for good, give this path to `shapeseek remove`."
+)
 
 
 class Job(NamedTuple):
@@ -27,47 +37,53 @@ class Plan:
     unchanged: int = 0
     missing: set[str] = field(default_factory=set)
     failed: list[Failure] = field(default_factory=list)
+    walked: list[Source] = field(default_factory=list)
+    new_places: dict[str, Place] = field(default_factory=dict)
+    gone_places: set[str] = field(default_factory=set)
 
 
-def make_plan(database: Database, chosen: Sequence[Source], weights: str) -> Plan:
-    """Also remembers the sources, and takes the missing files out of the results."""
+def make_plan(database: Database, chosen: Sequence[Source], fingerprint: str) -> Plan:
+    """Changes nothing: `record` does."""
     plan = Plan()
     with database.read() as connection:
-        identities = sources.identities(connection)
-        ignored = set(sources.ignored_paths(connection))
-    skip = {*ignored, *(source.path for source in chosen)}  # of nested sources, the inner one owns its files
-
-    reached = {}
-    for source in chosen:
-        with database.read() as connection:
-            known = ledger.known_within(connection, source.path)
-        try:
-            reached[source] = drives.identity(source.path, identities.get(source.path) if known else None)
-        except OSError as error:
-            if known and drives.is_deleted_file(source.path):
-                plan.missing.update(known)
-            else:
-                advice = "Nothing in it was removed." if known else "Check the path."
-                plan.failed.append(Failure(source.path, f"It cannot be read: {error.strerror}. {advice}"))
-        else:
-            _compare(plan, source, known, skip, staleness.recipe(source, weights))
-
-    with database.write() as connection:
-        walked = {source.path for source in reached}
-        for earlier in identities.keys() - skip:
-            if not walked.isdisjoint(enclosing(earlier)) and ignored.isdisjoint(enclosing(earlier)):
-                sources.forget(connection, earlier)  # its files now belong to the folder around it
-        for source, identity in reached.items():
-            sources.remember(connection, source, identity)
-        ledger.withdraw(connection, plan.missing)
-        mistyped = {source.path for source in chosen if source not in reached} - identities.keys()
-        sources.record_failures(
-            connection, [failure for failure in plan.failed if failure.path not in mistyped]
-        )
+        # Of nested sources, the inner one owns its files.
+        skip = {*sources.ignored_paths(connection), *(source.path for source in chosen)}
+        for source in chosen:
+            _add_source(plan, connection, source, skip, staleness.recipe(source, fingerprint))
     return plan
 
 
-def _compare(plan: Plan, source: Source, known: dict[str, ledger.Known], skip: set[str], recipe: str) -> None:
+def record(connection: Connection, plan: Plan, chosen: Sequence[Source]) -> None:
+    """Remember the sources, and take the missing files out of the results."""
+    earlier = {source.path for source in sources.remembered(connection)}
+    ignored = set(sources.ignored_paths(connection))
+    named, walked = {source.path for source in chosen}, {source.path for source in plan.walked}
+    for path in earlier - named:
+        if not walked.isdisjoint(enclosing(path)) and ignored.isdisjoint(enclosing(path)):
+            sources.forget(connection, path)  # its files now belong to the folder around it
+    for source in plan.walked:
+        sources.remember(connection, source)
+    places.forget(connection, plan.gone_places)
+    places.put(connection, plan.new_places)
+    ledger.withdraw_missing(connection, plan.missing)
+    mistyped = named - walked - earlier
+    sources.record_failures(connection, [failure for failure in plan.failed if failure.path not in mistyped])
+
+
+def _add_source(plan: Plan, connection: Connection, source: Source, skip: set[str], recipe: str) -> None:
+    known = ledger.known_within(connection, source.path)
+    try:
+        file_on_disk(source.path).stat()
+    except OSError as error:
+        if not known:
+            plan.failed.append(unreadable(source.path, error, "Check the path."))
+        elif drives.is_deleted_file(source.path):
+            plan.missing.update(known)
+        else:
+            plan.failed.append(unreadable(source.path, error))
+        return
+
+    plan.walked.append(source)
     walk = Walk(source.path, exclude=source.exclude, skip=skip)
     for path, status in walk:
         stamp = stamps.stamp(status)
@@ -76,14 +92,32 @@ def _compare(plan: Plan, source: Source, known: dict[str, ledger.Known], skip: s
             plan.unchanged += 1
         elif before is not None or path == source.path or is_archive(path) or is_model(path):
             plan.jobs.append(Job(path, source, stamp, status.st_size))
+    _add_unfound(plan, walk, set(known), places.known_within(connection, source.path))
 
+
+def _add_unfound(plan: Plan, walk: Walk, unfound: set[str], before: Mapping[str, Place]) -> None:
+    """What a walk did not find has gone, unless the walk could not see where it is."""
+    lacking = {place for path in unfound for place in (walk.top, *enclosing(path, below=walk.top))}
     # A link to a drive that is unplugged is broken too, so what was behind it is kept.
-    with_items = {place for path in known for place in enclosing(path, below=source.path)}
-    failed = walk.unreachable + [
-        Failure(link, "The link points to nothing. Nothing behind it was removed.")
-        for link in walk.broken_links
-        if link in with_items or Path(link).suffix.lower() in SUFFIXES
-    ]
+    links = [link for link in walk.broken_links if link in lacking or Path(link).suffix.lower() in SUFFIXES]
+    failed = walk.unreachable + [Failure(link, _BROKEN_LINK) for link in links]
+    skipped = {place for place in (*lacking, *before) if place in walk.skip and place != walk.top}
+    unseen = skipped | {failure.path for failure in failed}
+
+    def is_seen(path: str) -> bool:
+        return unseen.isdisjoint(enclosing(path))
+
+    found = set(walk.identities.values())
+    for folder in sorted(lacking & before.keys()):  # outer ones first, so that a drive is named once
+        was = before[folder]
+        is_renamed = was.identity in found and not was.is_mount  # a drive's identity may pass to the next
+        if is_seen(folder) and not is_renamed and drives.is_unplugged(folder, was):
+            failed.append(Failure(folder, _UNPLUGGED))
+            unseen.add(folder)
+
     plan.failed += failed
-    unseen = {failure.path for failure in failed} | ((with_items & skip) - {source.path})
-    plan.missing.update(path for path in known if unseen.isdisjoint(enclosing(path)))
+    plan.missing.update(filter(is_seen, unfound))
+    plan.gone_places.update(filter(is_seen, before.keys() - walk.identities.keys()))
+    for path, identity in walk.identities.items():
+        if (path not in before or before[path].identity != identity) and is_seen(path):
+            plan.new_places[path] = Place(identity, os.path.ismount(path))

@@ -1,47 +1,48 @@
 """One run of the indexer. Each batch is one transaction, so a kill loses that batch alone."""
 
 import os
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
 
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.errors import ShapeseekError
-from shapeseek.indexer import drives, rows
+from shapeseek.indexer import drives, naming, rows
 from shapeseek.indexer.batches import Done, Outcome, process
-from shapeseek.indexer.plan import Job, Plan, make_plan
+from shapeseek.indexer.plan import Job, Plan, make_plan, record
 from shapeseek.indexer.prefetch import Failed
 from shapeseek.indexer.results import IndexReport, Progress
-from shapeseek.store import ledger, moves, sources
+from shapeseek.store import ledger, moves, places, sources
 from shapeseek.store.database import Database
 from shapeseek.store.neighbours import Indexes
-from shapeseek.store.paths import AnyPath, absolute, file_on_disk
-from shapeseek.store.records import Failure, KindOption, Source, UpOption
+from shapeseek.store.records import Failure, Source
 
 _MOST_READERS = 8  # each takes memory, and more would only wait for the model
-
-
-def source_at(
-    path: AnyPath, kind: KindOption, up: UpOption, exclude: Sequence[str], root: AnyPath | None
-) -> Source:
-    place = Path(absolute(path))
-    own_root = place if place.is_dir() else file_on_disk(str(place)).parent.parent
-    return Source(absolute(path), absolute(own_root if root is None else root), kind, up, tuple(exclude))
-
-
-def _is_on_disk(path: str) -> bool:
-    return os.path.lexists(file_on_disk(path))
 
 
 @dataclass
 class _Tally:
     plan: Plan
     done: int = 0
-    indexed: set[str] = field(default_factory=set)
-    scenes: list[str] = field(default_factory=list)
     warned: int = 0
+    indexed: set[str] = field(default_factory=set)
+    failed: list[Failure] = field(default_factory=list)
+    scenes: list[str] = field(default_factory=list)
+
+    def progress(self) -> Progress:
+        return Progress(self.done, len(self.plan.jobs), len(self.plan.failed) + len(self.failed))
+
+    def report(self, moved: Mapping[str, str]) -> IndexReport:
+        indexed = len(self.indexed.difference(moved.values()))
+        return IndexReport(
+            indexed=indexed,
+            unchanged=self.plan.unchanged + self.done - indexed - len(self.failed),
+            removed=len(self.plan.missing - moved.keys()),
+            failed=tuple(sorted(self.plan.failed + self.failed, key=lambda failure: failure.path)),
+            moved=len(moved),
+            scenes=tuple(sorted(self.scenes)),
+            warned=self.warned,
+        )
 
 
 class Indexer:
@@ -53,39 +54,32 @@ class Indexer:
         self._make_analyser, self._analyser = make_analyser, analyser
 
     def index(
-        self, chosen: Sequence[Source], *, ray: str | None, progress: Callable[[Progress], object]
+        self, named: Sequence[Source], *, ray: str | None, progress: Callable[[Progress], object]
     ) -> IndexReport:
         """With no sources, rescans the remembered ones."""
         with self._database.indexing():
-            plan = make_plan(
-                self._database, list(dict.fromkeys(chosen)) or self._remembered(), self._analyser.fingerprint
-            )
+            chosen = self._choose(named)
+            plan = make_plan(self._database, chosen, self._analyser.fingerprint)
+            with self._database.write() as connection:
+                record(connection, plan, chosen)
+
             tally = _Tally(plan)
             if plan.jobs:
-                progress(Progress(0, len(plan.jobs), len(plan.failed)))
+                progress(tally.progress())
                 with closing(self._outcomes(plan.jobs, ray)) as batches:
                     for batch in batches:
                         self._write(batch, tally)
-                        progress(Progress(tally.done, len(plan.jobs), len(plan.failed)))
+                        progress(tally.progress())
 
             with self._database.write() as connection:
-                may_come_back = partial(drives.may_come_back, sources.identities(connection))
-                moved = moves.settle(connection, _is_on_disk, may_come_back)
-                sources.forget_vanished(connection, _is_on_disk)
-                ledger.sweep(connection)
-            if plan.jobs or plan.missing:
+                moved = moves.settle(connection, drives.comeback_check(connection))
+                for path in sources.vanished(connection):
+                    sources.forget(connection, path)
+                    places.forget(connection, places.known_within(connection, path))
+                swept = ledger.sweep(connection)
+            if plan.jobs or swept:
                 self._indexes.maintain()
-
-        only_moved = tally.indexed.intersection(moved.values())
-        return IndexReport(
-            indexed=len(tally.indexed - only_moved),
-            unchanged=plan.unchanged + len(only_moved),
-            removed=len(plan.missing - moved.keys()),
-            failed=tuple(sorted(plan.failed, key=lambda failure: failure.path)),
-            moved=len(moved),
-            scenes=tuple(sorted(tally.scenes)),
-            warned=tally.warned,
-        )
+        return tally.report(moved)
 
     def remove(self, paths: Sequence[str]) -> int:
         removed = 0
@@ -94,16 +88,18 @@ class Indexer:
                 withdrawn = ledger.withdraw_within(connection, path)
                 if not (sources.forget(connection, path) or withdrawn):
                     raise ShapeseekError(f"{path} is not in the library, so nothing was removed.")
+                places.forget(connection, places.known_within(connection, path))
                 sources.ignore(connection, path)
                 removed += withdrawn
             ledger.sweep(connection)
         return removed
 
-    def _remembered(self) -> list[Source]:
+    def _choose(self, named: Sequence[Source]) -> list[Source]:
         with self._database.read() as connection:
-            if not (remembered := sources.remembered(connection)):
-                raise ShapeseekError("There is nothing to rescan yet. Name a folder: shapeseek index FOLDER")
-            return remembered
+            earlier = sources.remembered(connection)
+        if not (named or earlier):
+            raise ShapeseekError("There is nothing to rescan yet. Name a folder: shapeseek index FOLDER")
+        return naming.spelled_as_before(named, earlier) or earlier
 
     def _outcomes(self, jobs: Sequence[Job], ray: str | None) -> Generator[list[Outcome]]:
         if ray is None:
@@ -129,8 +125,7 @@ class Indexer:
             for job, _ in failed:
                 ledger.withdraw_if_changed(connection, job.path, job.stamp)
         tally.done += len(batch)
-        tally.plan.failed += failures
-        tally.plan.unchanged += len(unchanged)
-        tally.indexed.update(job.path for job, *_ in done if job.path not in unchanged)
-        tally.scenes += [job.path for job, _, _, analysis in done if analysis and analysis.kind == "scene"]
+        tally.failed += failures
+        tally.indexed |= {outcome.job.path for outcome in done} - unchanged
+        tally.scenes += [one.job.path for one in done if one.analysis and one.analysis.kind == "scene"]
         tally.warned += sum(bool(outcome.facts.warnings) for outcome in done)

@@ -1,4 +1,4 @@
-"""A stamp changes whenever its file does."""
+"""What `stat` tells: a stamp changes whenever its file does, and an identity survives a rename."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,10 @@ ABSENT = "absent"
 
 def stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def identity(status: os.stat_result) -> str:
+    return f"{status.st_dev}:{status.st_ino}"
 
 
 def stamp_of(path: str | Path) -> str:

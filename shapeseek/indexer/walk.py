@@ -9,6 +9,7 @@ from pathlib import Path
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import ARCHIVE_SUFFIXES, SUFFIXES, archive_members
 from shapeseek.geometry.readers.archives import SEPARATOR
+from shapeseek.indexer.stamps import identity
 from shapeseek.store.paths import enclosing, file_on_disk, is_archive
 from shapeseek.store.records import Failure
 
@@ -16,47 +17,44 @@ Found = tuple[str, os.stat_result]
 """A path, and the status of its file on disk."""
 
 _WANTED = tuple(SUFFIXES | ARCHIVE_SUFFIXES)
+_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "$Recycle.Bin", "System Volume Information", "lost+found"}
+
+
+def unreadable(path: str, error: OSError, advice: str = "Nothing in it was removed.") -> Failure:
+    return Failure(path, f"It cannot be read: {error.strerror}. {advice}")
 
 
 class Walk:
     """The files with a 3D suffix under one path, those in archives included.
 
-    Once it has been iterated, `unreachable` has the places that could not be looked into.
+    Iterating it also fills `identities`, for the top and each folder, and `unreachable` and
+    `broken_links`, with the places that could not be looked into.
     """
 
     def __init__(self, top: str, *, exclude: Sequence[str] = (), skip: Container[str] = ()) -> None:
-        self._top, self._skip = top, skip
+        self.top, self.skip = top, skip
         patterns = [_as_posix(p.removeprefix(top + os.sep)).removeprefix("./").strip("/") for p in exclude]
         self._name_patterns = [pattern for pattern in patterns if "/" not in pattern]
-        self._path_patterns = [
-            start + pattern for pattern in patterns if "/" in pattern for start in ("", "*/")
-        ]
+        self._path_patterns = [pattern for pattern in patterns if "/" in pattern]
+        self._path_patterns += ["*/" + pattern for pattern in self._path_patterns]
+        self.identities: dict[str, str] = {}
         self.unreachable: list[Failure] = []
         self.broken_links: list[str] = []
 
     def __iter__(self) -> Iterator[Found]:
-        if Path(self._top).is_dir():
+        if Path(self.top).is_dir():
             return self._folders()
-        return self._file(self._top, file_on_disk(self._top).stat())
+        status = file_on_disk(self.top).stat()
+        self.identities[self.top] = identity(status)
+        return self._file(self.top, status)
 
     def _folders(self) -> Iterator[Found]:
         # Links wait until the real folders are done, so a folder is listed under its real name.
-        pending = deque([self._top])
-        visited = set()
+        pending = deque([self.top])
+        visited: set[str] = set()
         while pending:
-            folder = pending.pop()
-            try:
-                status = Path(folder).stat()
-                if (identity := (status.st_dev, status.st_ino or folder)) in visited:
-                    continue
-                visited.add(identity)
-                with os.scandir(folder) as listing:
-                    entries = sorted(listing, key=lambda entry: entry.name)
-            except OSError as error:
-                self._cannot_reach(folder, error)
-                continue
-            for entry in entries:
-                if entry.name[0] == "." or entry.name == "__MACOSX" or self._leaves_out(entry.path):
+            for entry in self._entries(pending.pop(), visited):
+                if entry.name[0] == "." or entry.name in _SYSTEM_FOLDERS or self._leaves_out(entry.path):
                     continue
                 try:
                     if entry.is_dir():
@@ -70,7 +68,21 @@ class Walk:
                     if entry.is_symlink():  # as in a loop of links
                         self.broken_links.append(entry.path)
                     else:
-                        self._cannot_reach(entry.path, error)
+                        self.unreachable.append(unreadable(entry.path, error))
+
+    def _entries(self, folder: str, visited: set[str]) -> list[os.DirEntry[str]]:
+        """Nothing for a folder that was already listed under another name."""
+        try:
+            status = Path(folder).stat()
+            if status.st_ino and identity(status) in visited:  # some network drives have no inodes
+                return []
+            visited.add(identity(status))
+            self.identities[folder] = identity(status)
+            with os.scandir(folder) as listing:
+                return sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            self.unreachable.append(unreadable(folder, error))
+            return []
 
     def _file(self, path: str, status: os.stat_result) -> Iterator[Found]:
         if not is_archive(path):
@@ -86,19 +98,14 @@ class Walk:
                 yield member, status
 
     def _leaves_out(self, path: str) -> bool:
+        if path in self.skip:
+            return True
         if not (self._name_patterns or self._path_patterns):
-            return path in self._skip
-        relative = _as_posix(path[len(self._top) :])
-        return (
-            path in self._skip
-            or any(fnmatchcase(relative.rpartition("/")[2], pattern) for pattern in self._name_patterns)
-            or any(fnmatchcase(relative, pattern) for pattern in self._path_patterns)
-        )
-
-    def _cannot_reach(self, path: str, error: OSError) -> None:
-        self.unreachable.append(
-            Failure(path, f"It cannot be read: {error.strerror}. Nothing in it was removed.")
-        )
+            return False
+        relative = _as_posix(path[len(self.top) :])
+        if any(fnmatchcase(relative.rpartition("/")[2], pattern) for pattern in self._name_patterns):
+            return True
+        return any(fnmatchcase(relative, pattern) for pattern in self._path_patterns)
 
 
 def _as_posix(text: str) -> str:

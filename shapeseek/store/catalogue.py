@@ -11,7 +11,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Row, func, select
 from shapeseek.errors import ShapeseekError
 from shapeseek.store import sources
 from shapeseek.store.batches import batched
-from shapeseek.store.columns import unpack_vectors
+from shapeseek.store.columns import fitting, unpack_vectors
 from shapeseek.store.database import Database
 from shapeseek.store.filters import ITEMS, Filter
 from shapeseek.store.records import Item, Status
@@ -42,7 +42,8 @@ def is_empty(connection: Connection) -> bool:
 
 
 def page(connection: Connection, where: Filter, offset: int = 0, limit: int | None = None) -> list[Item]:
-    return list(_items(connection, where.condition(), offset, limit))
+    limit = None if limit is None else fitting(limit)
+    return list(_items(connection, where.condition(), fitting(offset), limit))
 
 
 def at_paths(connection: Connection, paths: Sequence[str]) -> dict[str, Item]:

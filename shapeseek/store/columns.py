@@ -4,17 +4,24 @@ import io
 import json
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sqlalchemy import Dialect, LargeBinary, Text, TypeDecorator
 
 DIMENSIONS = 768
 
+Number = TypeVar("Number", int, float)
+
 
 def printable(text: str) -> str:
     """Replace what no database or terminal takes: NUL, and the undecodable bytes of a file name."""
     return text.encode(errors="replace").decode().replace("\0", "?")
+
+
+def fitting(number: Number) -> Number:
+    """A limit or a bound from a user, held to what a database can take."""
+    return max(0, min(number, 2**62))
 
 
 def pack_vector(vector: np.ndarray) -> bytes:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, and_, exists, func, true
 
+from shapeseek.store.columns import fitting
 from shapeseek.store.paths import AnyPath, absolute, within
 from shapeseek.store.schema import analyses, files, tags
 
@@ -53,9 +54,9 @@ class Filter:
             (analyses.c.longest_side, self.min_extent, self.max_extent),
         ):
             if low is not None:
-                conditions.append(column >= low)
+                conditions.append(column >= fitting(low))
             if high is not None:
-                conditions.append(column <= high)
+                conditions.append(column <= fitting(high))
         return and_(true(), *conditions)
 
     def check(self) -> ColumnElement[bool]:

@@ -1,14 +1,15 @@
 """The indexer's side of the store: which files are known, and writing what was found."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, case, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, case, delete, exists, insert, literal, select, update
 
 from shapeseek.store import words
 from shapeseek.store.batches import batched
 from shapeseek.store.paths import within
-from shapeseek.store.schema import analyses, descriptions, files, tags
+from shapeseek.store.schema import analyses, departures, descriptions, files, tags
 
 Values = Mapping[str, Any]
 """One row, by column name."""
@@ -16,9 +17,11 @@ Parts = dict[Table, Sequence[Values]]
 """The rows that belong to an analysis, still without their reference to it."""
 
 PRESENT = files.c.analysis_id.is_not(None)
-HAS_NOTES = exists().where(tags.c.file_id == files.c.id) | exists().where(
-    descriptions.c.file_id == files.c.id
-)
+_HAS_TAGS = exists().where(tags.c.file_id == files.c.id)
+_HAS_DESCRIPTIONS = exists().where(descriptions.c.file_id == files.c.id)
+HAS_NOTES = _HAS_TAGS | _HAS_DESCRIPTIONS
+
+DEPARTURES_KEPT_S = 30 * 24 * 3600
 
 
 class Known(NamedTuple):
@@ -78,12 +81,23 @@ def _insert(connection: Connection, table: Table, row: Values) -> int:
 
 
 def withdraw(connection: Connection, paths: Iterable[str]) -> None:
-    """Take files out of all results. Their analyses stay until `sweep`, in case they only moved."""
+    """Take files out of all results. Their rows stay until `sweep`."""
     for batch in batched(paths):
         _withdraw(connection, files.c.path.in_(batch))
 
 
+def withdraw_missing(connection: Connection, paths: Iterable[str]) -> None:
+    """`withdraw`, but their analyses outlast `sweep` for a while: a later run may find them elsewhere."""
+    for batch in batched(paths):
+        leaving = select(files.c.analysis_id, files.c.path, literal(time.time()))
+        leaving = leaving.where(files.c.path.in_(batch), PRESENT)
+        connection.execute(insert(departures).from_select(["analysis_id", "path", "time"], leaving))
+        withdraw(connection, batch)
+
+
 def withdraw_within(connection: Connection, folder: str) -> int:
+    """Nothing in it is expected back. Returns how many items it held."""
+    connection.execute(delete(departures).where(within(departures.c.path, folder)))
     return _withdraw(connection, within(files.c.path, folder))
 
 
@@ -95,7 +109,15 @@ def _withdraw(connection: Connection, condition: ColumnElement[bool]) -> int:
     return connection.execute(update(files).where(condition, PRESENT).values(analysis_id=None)).rowcount
 
 
-def sweep(connection: Connection) -> None:
-    """Delete what nothing refers to any more. What a user wrote is kept, should the file come back."""
+def sweep(connection: Connection) -> int:
+    """Delete what nothing refers to any more. Returns how many analyses that is.
+
+    What a user wrote is kept for good, should the file come back.
+    """
     connection.execute(delete(files).where(~PRESENT, ~HAS_NOTES))
-    connection.execute(delete(analyses).where(~exists().where(files.c.analysis_id == analyses.c.id)))
+    is_back = exists().where(files.c.analysis_id == departures.c.analysis_id)
+    is_overdue = departures.c.time < time.time() - DEPARTURES_KEPT_S
+    connection.execute(delete(departures).where(is_back | is_overdue))
+    is_used = exists().where(files.c.analysis_id == analyses.c.id)
+    is_awaited = exists().where(departures.c.analysis_id == analyses.c.id)
+    return connection.execute(delete(analyses).where(~is_used, ~is_awaited)).rowcount

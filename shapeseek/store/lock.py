@@ -3,7 +3,7 @@
 import os
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,15 +14,15 @@ from shapeseek.errors import ShapeseekError
 @contextmanager
 def hold_folder(folder: Path) -> Iterator[None]:
     holder = folder / "index.holder"  # apart from the lock, which Windows lets no one else read
-    lock = FileLock(folder / "index.lock")
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        raise ShapeseekError(
-            f"The library is locked: {holder.read_text()} is indexing it. Try again when that is done."
-        ) from None
-    try:
-        holder.write_text(f"process {os.getpid()} on {platform.node()}")
+    with ExitStack() as held:
+        try:
+            held.enter_context(FileLock(folder / "index.lock", timeout=1))
+            holder.write_text(f"process {os.getpid()} on {platform.node()}", "utf-8")
+        except Timeout:
+            who = holder.read_text("utf-8") if holder.exists() else "another process"
+            raise ShapeseekError(
+                f"The library is locked: {who} is indexing it. Try again when that is done."
+            ) from None
+        except OSError as error:
+            raise ShapeseekError(f"The library at {folder} cannot be used: {error.strerror}.") from error
         yield
-    finally:
-        lock.release()

@@ -1,7 +1,7 @@
 """Recognising a moved or renamed file, so that its tags and descriptions follow it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select, update
 
 from shapeseek.store import ledger, notes
+from shapeseek.store.paths import is_on_disk
 from shapeseek.store.schema import files
 
 
@@ -21,28 +22,13 @@ class _File(NamedTuple):
     has_notes: bool
 
 
-def settle(
-    connection: Connection, is_on_disk: Callable[[str], bool], may_come_back: Callable[[str, str], bool]
-) -> dict[str, str]:
+def settle(connection: Connection, may_come_back: Callable[[str, str], bool]) -> dict[str, str]:
     """Pair files that are gone with new ones of the same geometry. Returns new paths by old path.
 
     A file that `may_come_back(old path, new path)` shares its notes with its twin, and stays.
     """
-    arrivals = files.alias()
-    query = (
-        select(files.c.id, files.c.path, files.c.digest, files.c.arrived, ledger.PRESENT, ledger.HAS_NOTES)
-        .where(files.c.digest.in_(select(arrivals.c.digest).where(arrivals.c.arrived)))
-        .order_by(files.c.digest, files.c.path)
-    )
-    pairs = []
-    for _, group in groupby(map(_File._make, connection.execute(query)), lambda file: file.digest):
-        if len(twins := list(group)) > 1:
-            here = {file.id for file in twins if file.present and is_on_disk(file.path)}
-            gone = [file for file in twins if file.id not in here]
-            pairs += _pair(gone, [file for file in twins if file.id in here and file.arrived])
-
     moved = {}
-    for old, heir in pairs:
+    for old, heir in list(_pairs(connection)):
         stays = old.present and may_come_back(old.path, heir.path)
         if old.has_notes:
             notes.copy(connection, giver=old.id, heir=heir.id)
@@ -55,7 +41,21 @@ def settle(
     return moved
 
 
-def _pair(gone: Sequence[_File], new: Sequence[_File]) -> list[tuple[_File, _File]]:
+def _pairs(connection: Connection) -> Iterator[tuple[_File, _File]]:
+    arrivals = files.alias()
+    query = (
+        select(files.c.id, files.c.path, files.c.digest, files.c.arrived, ledger.PRESENT, ledger.HAS_NOTES)
+        .where(files.c.digest.in_(select(arrivals.c.digest).where(arrivals.c.arrived)))
+        .order_by(files.c.digest, files.c.path)
+    )
+    for _, group in groupby(map(_File._make, connection.execute(query)), lambda file: file.digest):
+        if len(twins := list(group)) > 1:
+            here = {file for file in twins if file.present and is_on_disk(file.path)}
+            gone = [file for file in twins if file not in here]
+            yield from _match(gone, [file for file in twins if file in here and file.arrived]).items()
+
+
+def _match(gone: Sequence[_File], new: Sequence[_File]) -> dict[_File, _File]:
     """Among identical files, match folder and name first, then the name alone, then any."""
     heirs: dict[_File, _File] = {}
     for parts in (2, 1, 0):
@@ -64,10 +64,10 @@ def _pair(gone: Sequence[_File], new: Sequence[_File]) -> list[tuple[_File, _Fil
         for file in reversed(new):
             if file not in taken:
                 waiting[_ending(file, parts)].append(file)
-        for file in gone:
+        for file in sorted(gone, key=lambda file: not file.has_notes):  # if heirs are few, no notes are lost
             if file not in heirs and (alike := waiting[_ending(file, parts)]):
                 heirs[file] = alike.pop()
-    return list(heirs.items())
+    return heirs
 
 
 def _ending(file: _File, parts: int) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from shapeseek.geometry.readers import archives
 
 AnyPath = str | os.PathLike[str]
 
-_JOINT = re.compile(f"/|{re.escape(os.sep)}")
+_JOINT = re.compile(f"/|{re.escape(os.sep)}")  # inside an archive it is "/" on Windows too
 
 
 def absolute(path: AnyPath) -> str:
@@ -23,6 +23,10 @@ def absolute(path: AnyPath) -> str:
 def file_on_disk(path: str) -> Path:
     """The archive for a file inside one, and otherwise the file itself."""
     return archives.split(path)[0]
+
+
+def is_on_disk(path: str) -> bool:
+    return os.path.lexists(file_on_disk(path))
 
 
 def is_archive(path: str) -> bool:
@@ -41,6 +45,9 @@ def is_within(path: str, folder: str) -> bool:
 
 def enclosing(path: str, below: str = "") -> Iterator[str]:
     """The folders and archives that hold a path and are longer than `below`, then the path itself."""
+    if not below:
+        below = os.path.splitdrive(path)[0] + os.sep  # a root keeps its separator: `/` or `D:\`
+        yield below
     for joint in _JOINT.finditer(path, len(below) + 1):
         place = path[: joint.start()]
         yield place[:-1] if place.endswith("!") and is_archive(place[:-1]) else place
@@ -49,7 +56,9 @@ def enclosing(path: str, below: str = "") -> Iterator[str]:
 
 def within(column: ColumnElement[str], folder: str) -> ColumnElement[bool]:
     """`is_within` in SQL, as ranges: they use the index, and a name's `%` is no wildcard."""
-    ranges = [
-        (column >= start) & (column < start[:-1] + chr(ord(start[-1]) + 1)) for start in _prefixes(folder)
-    ]
+    ranges = [(column >= prefix) & (column < _first_after(prefix)) for prefix in _prefixes(folder)]
     return or_(column == folder, *ranges)
+
+
+def _first_after(prefix: str) -> str:
+    return prefix[:-1] + chr(ord(prefix[-1]) + 1)

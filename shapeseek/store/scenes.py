@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, Connection, Row, select
+from sqlalchemy import Column, Connection, Row, exists, select
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.store import catalogue
-from shapeseek.store.schema import analyses, objects, scenes
+from shapeseek.store.schema import analyses, files, objects, scenes
 
 
 def exist(connection: Connection) -> bool:
-    return connection.scalar(select(scenes.c.id).limit(1)) is not None
+    in_use = select(scenes.c.id).where(exists().where(files.c.analysis_id == scenes.c.id))
+    return connection.scalar(in_use.limit(1)) is not None
 
 
 def scene_id(connection: Connection, path: str) -> int:

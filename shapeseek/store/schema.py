@@ -58,7 +58,15 @@ sources = Table(
     _required("kind", Text),
     _required("up", Text),
     Column("exclude", Listing),
-    _required("identity", Text),  # device and inode, which tell an emptied folder from an unplugged one
+)
+
+# The sources and the folders in them, as last seen: this tells an emptied folder from an unplugged drive.
+places = Table(
+    "places",
+    metadata,
+    Column("path", FilePath, primary_key=True),
+    _required("identity", Text),
+    _required("is_mount", Boolean),
 )
 
 # Paths that the user removed, and that a rescan must not bring back.
@@ -77,7 +85,7 @@ analyses = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     _required("key", LargeBinary, unique=True),  # a hash of the geometry, the options and the weights
-    _required("weights", Text),
+    _required("weights", Text),  # the analyser's fingerprint
     _required("kind", Text),
     _required("caption", Prose),
     _required("up", Text),
@@ -145,6 +153,16 @@ files = Table(
     Column("warnings", Listing),
     _required("digest", LargeBinary, index=True),  # a hash of the geometry
     _required("arrived", Boolean, index=True),  # new at this path, and not yet checked for being a move
+)
+
+# Files that went missing. Each keeps its analysis for a while, in case it turns up somewhere else.
+departures = Table(
+    "departures",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _part_of("analysis_id", "analyses", index=True),
+    _required("path", FilePath, index=True),
+    _required("time", Double),  # seconds since the epoch
 )
 
 tags = Table(

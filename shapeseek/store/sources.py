@@ -1,47 +1,43 @@
 """What the user asked to have indexed or left out, and what failed there."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, fields
+from collections.abc import Sequence
+from dataclasses import asdict
 
 from sqlalchemy import Connection, delete, exists, insert, select
 
 from shapeseek.store.filters import ITEMS
-from shapeseek.store.paths import is_within, within
+from shapeseek.store.paths import is_on_disk, is_within, within
 from shapeseek.store.records import Failure, Source
 from shapeseek.store.schema import failures, files, ignored, sources
 
 
 def remembered(connection: Connection) -> list[Source]:
-    columns = [sources.c[field.name] for field in fields(Source)]
-    return [Source(*row) for row in connection.execute(select(*columns).order_by(sources.c.path))]
+    return [Source(**row) for row in connection.execute(select(sources).order_by(sources.c.path)).mappings()]
 
 
-def identities(connection: Connection) -> dict[str, str]:
-    return {row.path: row.identity for row in connection.execute(select(sources))}
-
-
-def remember(connection: Connection, source: Source, identity: str) -> None:
+def remember(connection: Connection, source: Source) -> None:
     connection.execute(delete(sources).where(sources.c.path == source.path))
     connection.execute(delete(ignored).where(ignored.c.path == source.path))
     connection.execute(delete(failures).where(within(failures.c.path, source.path)))  # they are tried again
-    connection.execute(insert(sources).values(**asdict(source), identity=identity))
+    connection.execute(insert(sources).values(asdict(source)))
 
 
 def forget(connection: Connection, path: str) -> bool:
     """Forget the sources and failures in a path. Returns whether there were any."""
-    deleted = [
-        connection.execute(delete(table).where(within(table.c.path, path))) for table in (sources, failures)
-    ]
-    return any(result.rowcount for result in deleted)
+    deleted = 0
+    for table in (sources, failures):
+        deleted += connection.execute(delete(table).where(within(table.c.path, path))).rowcount
+    return deleted > 0
 
 
-def forget_vanished(connection: Connection, is_on_disk: Callable[[str], bool]) -> None:
-    """Forget the sources that are gone and have no items left, as after a rename."""
-    for source in remembered(connection):
-        if not is_on_disk(source.path):
-            has_items = exists().select_from(ITEMS).where(within(files.c.path, source.path))
-            if not connection.scalar(select(has_items)):
-                forget(connection, source.path)
+def vanished(connection: Connection) -> list[str]:
+    """The sources that are gone and have no items left, as after a rename."""
+
+    def has_items(path: str) -> bool | None:
+        return connection.scalar(select(exists().select_from(ITEMS).where(within(files.c.path, path))))
+
+    paths = [source.path for source in remembered(connection)]
+    return [path for path in paths if not is_on_disk(path) and not has_items(path)]
 
 
 def ignore(connection: Connection, path: str) -> None:

@@ -5,10 +5,13 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from shapeseek import Filter, Library, ShapeseekError
 from shapeseek.errors import ModelUnavailableError
+from shapeseek.indexer import staleness
 from tests.standin import FLAT, StandInAnalyser, write_box, write_mtl, write_obj, write_room
 
 
@@ -61,6 +64,27 @@ def test_side_files_that_appear_or_change_refresh_the_item(library, tmp_path):
         assert (library.item(box).caption, library.item(box).warnings) == (f"a {colour} tall box", ())
 
 
+def test_an_edited_texture_refreshes_the_item(library, tmp_path, stand_in):
+    (pack := tmp_path / "pack").mkdir()
+    corners = "v 0 0 0\nv 1 0 0\nv 0 1 1\nvt 0 0\nvt 1 0\nvt 0 1\n"
+    (pack / "sign.obj").write_text(f"mtllib sign.mtl\nusemtl paint\n{corners}f 1/1 2/2 3/3\n")
+    (pack / "sign.mtl").write_text("newmtl paint\nmap_Kd paint.png\n")
+    for run, colour in enumerate(["red", "green"], 1):
+        Image.new("RGB", (4, 4), colour).save(pack / "paint.png")
+        os.utime(pack / "paint.png", (run, run))
+        assert (library.index(pack).indexed, library.index(pack).unchanged, stand_in.analysed) == (1, 1, run)
+
+
+def test_a_new_reader_reads_again_but_the_model_sees_only_other_geometry(
+    library, models, stand_in, monkeypatch
+):
+    library.index(models)
+    monkeypatch.setattr(staleness, "READER_VERSION", "newer")
+    seen = []
+    assert counts(library.index(progress=seen.append)) == (0, 3, 0, 0)
+    assert (seen[-1].done, stand_in.analysed) == (3, 3)
+
+
 def test_a_wider_root_finds_the_side_file_that_was_outside(library, tmp_path):
     box = write_obj(tmp_path / "pack" / "meshes" / "box.obj", "../box.mtl")
     write_mtl(tmp_path / "pack" / "box.mtl", "blue")
@@ -78,13 +102,14 @@ def test_a_rescan_repeats_each_sources_own_options(library, models):
     assert library.item(models / "inner" / "3.ply").caption == "a blue tall box"
 
 
-def test_old_weights_still_answer_until_index_refreshes_them(library, models, database_url):
+def test_rows_of_another_fingerprint_still_answer_until_index_refreshes_them(library, models, database_url):
     library.index(models)
-    with Library(library.path, database=database_url, analyser=StandInAnalyser("newer")) as upgraded:
+    newer = StandInAnalyser("newer")
+    with Library(library.path, database=database_url, analyser=newer) as upgraded:
         assert upgraded.status().outdated == 3
         assert upgraded.search("red")[0].path == str(models / "1.ply")
         assert counts(upgraded.index()) == (3, 0, 0, 0)
-        assert upgraded.status().outdated == 0
+        assert (upgraded.status().outdated, newer.analysed) == (0, 3)
 
 
 def test_copies_are_analysed_once(library, models, stand_in):
@@ -107,6 +132,18 @@ def test_bad_files_cost_only_themselves(library, models):
     write_box(models / "empty.ply", "yellow")
     assert counts(library.index()) == (1, 3, 0, 0)
     assert library.status().failed == ()
+
+
+def test_a_pickle_in_a_file_is_never_run(library, tmp_path):
+    class Payload:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    payload = np.array([[Payload()] * 3] * 100)
+    np.save(tmp_path / "cloud.npy", payload)
+    np.savez(tmp_path / "cloud.npz", points=payload)
+    assert counts(library.index(tmp_path / "cloud.npy", tmp_path / "cloud.npz")) == (0, 0, 0, 2)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_file_that_breaks_leaves_the_results_but_keeps_its_tags(library, models):
@@ -137,6 +174,23 @@ def test_any_file_name_is_kept_exactly(library, tmp_path):
     assert counts(library.index(tmp_path / "odd")) == (5, 0, 0, 1)
     assert sorted(item.path for item in library.items()) == paths
     assert counts(library.index()) == (0, 5, 0, 1)
+
+
+def test_a_folder_named_in_another_letter_case_is_not_added_twice(library, models):
+    library.index(models)
+    if not (shouted := models.with_name("MODELS")).exists():
+        shouted.symlink_to(models)  # as on Windows and macOS, both names now lead to one folder
+    assert counts(library.index(shouted)) == (0, 3, 0, 0)
+    assert counts(library.index(shouted / "inner")) == (0, 1, 0, 0)
+    assert library.count() == 3
+
+
+def test_folders_that_differ_only_in_letter_case_stay_apart(library, models):
+    if models.with_name("MODELS").exists():
+        pytest.skip("this file system ignores letter case")
+    library.index(models)
+    library.index(write_box(models.with_name("MODELS") / "4.ply").parent)
+    assert library.count() == 4
 
 
 def test_models_in_an_archive_are_items(library, models, tmp_path):

@@ -1,5 +1,6 @@
 """Kills, Ctrl-C, a full disk and other processes."""
 
+import errno
 import os
 import random
 import signal
@@ -75,7 +76,8 @@ def test_ctrl_c_keeps_what_was_finished(many, uninterrupted, stand_in):
         process.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
     with Library(analyser=stand_in) as library:
-        assert library.index(many).unchanged >= 2 * BATCH_FILES
+        kept = library.index(many).unchanged
+        assert kept >= 2 * BATCH_FILES and stand_in.analysed == FILES - kept
         assert contents(library) == uninterrupted
 
 
@@ -83,8 +85,19 @@ def test_a_full_disk_is_a_sentence_and_loses_nothing(many, uninterrupted, stand_
     complaint = start_indexing(many, 1_000_000).communicate(timeout=120)[1]
     assert complaint.startswith("The library at") and "Traceback" not in complaint
     with Library(analyser=stand_in) as library:
-        assert 0 < library.index(many).unchanged < FILES
+        kept = library.index(many).unchanged
+        assert 0 < kept < FILES and stand_in.analysed == FILES - kept
         assert contents(library) == uninterrupted
+
+
+def test_a_disk_that_is_full_from_the_start_is_a_sentence_too(library, models, monkeypatch):
+    def no_space(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(ShapeseekError, match="No space left"):
+        patch.setattr(Path, "write_text", no_space)
+        library.index(models)
+    assert library.index(models).indexed == 3
 
 
 def test_searches_during_another_process_see_whole_batches(library, many, database_url):

@@ -6,9 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from sqlalchemy import func, select
 
 from shapeseek import ShapeseekError
-from tests.standin import write_box
+from shapeseek.store import ledger, schema
+from tests.standin import write_box, write_room
 
 
 def tags_by_path(library) -> dict[Path, tuple[str, ...]]:
@@ -42,13 +44,56 @@ def test_identical_files_keep_their_own_tags_when_their_folder_is_renamed(librar
     assert [source.path for source in library.status().sources] == [str(new)]
 
 
-def test_tags_follow_a_move_that_two_runs_each_see_half_of(library, models, tmp_path):
+def test_a_move_that_two_runs_each_see_half_of_keeps_the_notes_and_the_analysis(
+    library, models, tmp_path, stand_in
+):
+    room = write_room(models / "room.ply")
     library.index(models)
     library.tag(models / "1.ply", add=["oak"])
-    moved = Path(shutil.move(models / "1.ply", tmp_path))
-    assert library.index(models).removed == 1
-    library.index(moved)
-    assert library.item(moved).tags == ("oak",)
+    library.import_descriptions(b"path,description\n1.ply,my first print\n")
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    for file in (models / "1.ply", models / "2.ply", room):
+        shutil.move(file, elsewhere)
+
+    assert library.index(models).removed == 3
+    library.index(models)
+    assert [Path(hit.path).name for hit in library.search("oak red box")] == ["3.ply"]
+    assert library.locate("green") == []
+
+    library.index(elsewhere)
+    item = library.item(elsewhere / "1.ply")
+    assert (item.tags, item.descriptions, stand_in.analysed) == (("oak",), ("my first print",), 4)
+    assert library.search("green tall box")[0].path == str(elsewhere / "2.ply")
+    assert library.locate("green")[0].scene == str(elsewhere / "room.ply")
+
+
+def stored_analyses(library) -> int:
+    with library._database.read() as connection:
+        return connection.scalar(select(func.count()).select_from(schema.analyses))
+
+
+def test_the_analysis_of_a_deleted_file_goes_in_time_or_with_its_folder(library, models, monkeypatch):
+    library.index(models)
+    (models / "1.ply").unlink()
+    (models / "inner" / "3.ply").rename(models / "inner" / "3.bak")
+    write_box(models / "inner" / "4.ply", "yellow")
+    library.index()
+    assert stored_analyses(library) == 4
+    library.remove(models / "inner")
+    assert stored_analyses(library) == 2
+    monkeypatch.setattr(ledger, "DEPARTURES_KEPT_S", -1)
+    library.index()
+    assert stored_analyses(library) == 1
+
+
+def test_of_two_copies_that_become_one_the_tags_are_kept(library, tmp_path):
+    plain, tagged = write_box(tmp_path / "set" / "a.ply"), write_box(tmp_path / "set" / "b.ply")
+    library.index(tmp_path / "set")
+    library.tag(tagged, add=["oak"])
+    plain.unlink()
+    renamed = tagged.rename(tmp_path / "set" / "c.ply")
+    library.index()
+    assert tags_by_path(library) == {renamed: ("oak",)}
 
 
 def test_files_that_swap_names_are_not_analysed_again(library, models, stand_in):
@@ -79,63 +124,14 @@ def test_removing_a_source_forgets_it(library, models):
     assert (library.status().sources, library.status().ignored, library.search("box")) == ((), (), [])
 
 
-@pytest.mark.parametrize("leaves_mount_point", [False, True])
-def test_an_unplugged_folder_removes_nothing(library, models, tmp_path, leaves_mount_point):
-    library.index(models)
-    models.rename(tmp_path / "unplugged")
-    if leaves_mount_point:
-        models.mkdir()
-    report = library.index(models)
-    assert (report.removed, [failure.path for failure in report.failed]) == (0, [str(models)])
-    assert len(library.search(like=models / "1.ply")) == 2
-
-
-def test_a_copy_of_an_unplugged_file_shares_its_tags_and_takes_nothing(library, models, tmp_path):
-    library.index(models)
-    library.tag(models / "1.ply", add=["oak"])
-    backup = shutil.copytree(models, tmp_path / "backup")
-    models.rename(tmp_path / "unplugged")
-    assert library.index(backup).moved == 0
-    assert library.item(models / "1.ply").tags == library.item(backup / "1.ply").tags == ("oak",)
-
-
-def test_an_emptied_folder_does_remove_its_items(library, models):
-    library.index(models / "inner")
-    (models / "inner" / "3.ply").unlink()
-    assert library.index().removed == 1
-
-
-def test_a_link_to_an_unplugged_drive_removes_nothing(library, models, tmp_path):
-    drive = write_box(tmp_path / "drive" / "4.ply", "yellow").parent
-    (models / "link").symlink_to(drive)
-    library.index(models)
-    drive.rename(tmp_path / "unplugged")
-    report = library.index(models)
-    assert (report.removed, len(report.failed), library.count()) == (0, 1, 4)
-
-
-def test_an_unreadable_folder_removes_nothing(library, models, monkeypatch):
-    library.index(models)
-    scandir = os.scandir
-
-    def denied(path):  # permissions would not stop root, who runs the tests in a container
-        if path == str(models / "inner"):
-            raise PermissionError(13, "Permission denied")
-        return scandir(path)
-
-    monkeypatch.setattr(os, "scandir", denied)
-    report = library.index(models)
-    assert (report.removed, library.count()) == (0, 3)
-    assert "Permission denied" in report.failed[0].reason
-
-
 @pytest.mark.parametrize("seed", range(2))
-def test_random_histories_agree_with_a_simple_model(library, tmp_path, seed):
+def test_random_histories_agree_with_a_simple_model(library, tmp_path, stand_in, seed):
     chance = random.Random(seed)
     folder = tmp_path / "models"
     heights: dict[Path, int] = {}
     tags: dict[Path, set[str]] = {}
     indexed: set[Path] = set()
+    ever_indexed: set[int] = set()
     for step in range(1, 81):
         fresh = folder / chance.choice("abc") / f"{step}.ply"
         action = chance.choice(["add", "add", "edit", "move", "delete", "remove", "tag", "tag"])
@@ -163,3 +159,5 @@ def test_random_histories_agree_with_a_simple_model(library, tmp_path, seed):
             stored = {Path(item.path): (item.extent[2], set(item.tags)) for item in library.items()}
             assert stored == {path: (heights[path], tags[path]) for path in heights}
             assert {Path(hit.path) for hit in library.search("box", k=1000)} == indexed
+            ever_indexed.update(heights.values())
+            assert stand_in.analysed == len(ever_indexed)

@@ -15,9 +15,10 @@ def _found(top: Path, **options) -> list[str]:
     return sorted(os.path.relpath(path, top) for path, _ in Walk(str(top), **options))
 
 
-def test_hidden_and_macos_files_are_skipped(tmp_path):
+def test_hidden_and_system_files_are_skipped(tmp_path):
     top = tmp_path / ".a hidden folder that was asked for"
     _touch(top, "a.OBJ", "notes.pdf", "._a.obj", ".git/b.obj", "__MACOSX/c.obj", "deep/er/d.obj")
+    _touch(top, "$RECYCLE.BIN/e.obj")
     assert _found(top) == ["a.OBJ", "deep/er/d.obj"]
 
 

@@ -1,10 +1,10 @@
 import os
-import signal
 import subprocess
 import sys
 import time
 from contextlib import closing
 
+import psutil
 import pytest
 
 from shapeseek.errors import UnreadableFileError
@@ -36,8 +36,8 @@ def test_a_hang_costs_one_call(workers):
 def test_a_worker_is_reused_until_it_dies(workers):
     first = workers.call(os.getpid, timeout_s=60)
     assert workers.call(os.getpid, timeout_s=60) == first != os.getpid()
-    os.kill(first, signal.SIGKILL)
-    os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
+    psutil.Process(first).kill()
+    psutil.Process(first).wait()
     assert workers.call(os.getpid, timeout_s=60) != first
 
 

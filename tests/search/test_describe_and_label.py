@@ -27,6 +27,15 @@ def test_captions_and_imported_descriptions_share_one_ranking(library, models, t
     assert {found.source for found in described.descriptions[:3]} == {"caption"}
 
 
+def test_a_text_that_many_items_share_hides_no_other(library, models, tmp_path):
+    stock = [write_box(tmp_path / "stock" / f"{number}.ply", "black", FLAT) for number in range(200)]
+    library.index(models / "inner", tmp_path / "stock")
+    rows = [f"{path},red tall box" for path in stock] + [f"{models / 'inner' / '3.ply'},red tall thing"]
+    library.import_descriptions("\n".join(["path,description", *rows]).encode())
+    described = library.describe(models / "1.ply", k=2)
+    assert [found.text for found in described.descriptions] == ["red tall box", "red tall thing"]
+
+
 def test_an_import_can_replace_or_clear_descriptions(library, models):
     library.index(models)
     library.import_descriptions(

@@ -128,14 +128,31 @@ def test_filters_narrow_searches_and_lists_alike(library, models):
     ["very long " * 50_000, "🪑🪑", "'; DROP TABLE files; --", "%_\\", "nul\0 and \udce9"],
     ids=range(5),
 )
-def test_odd_queries_get_an_answer(filled, query):
-    assert len(filled.search(query, k=10**30)) == 3
+def test_odd_queries_get_an_answer(library, models, query):
+    write_room(models / "room.ply")
+    library.index(models)
+    assert len(library.search(query, k=10**30)) == 4
+    assert len(library.locate(query, k=10**30)) == 2
+    assert [len(item.labels) for item in library.label([query, "red"], k=10**30)] == [2, 2, 2]
+    assert library.search("red", where=Filter(tags=[query], formats=[query])) == []
+
+
+def test_huge_numbers_get_an_answer(filled, models):
+    assert len(filled.describe(models / "1.ply", k=10**30).descriptions) == 3
+    assert len(filled.search(like=models / "1.ply", k=10**30)) == 2
+    assert len(filled.items(Filter(max_size=10**30, max_triangles=10**30), limit=10**30)) == 3
 
 
 def test_senseless_queries_get_a_sentence(library):
     for ask, message in [
         (lambda: library.search("  "), "empty"),
         (lambda: library.search("chair", k=0), "at least one"),
+        (lambda: library.label(["chair"], k=0), "at least one"),
+        (lambda: library.locate("chair", k=-1), "at least one"),
+        (lambda: library.describe("/nowhere.ply", k=0), "at least one"),
+        (lambda: library.locate(""), "empty"),
+        (lambda: library.describe("/nowhere.ply"), "no file"),
+        (lambda: library.segment(library.path), "is a folder"),
         (lambda: library.search(), "exactly one"),
         (lambda: library.label([" "]), "empty"),
         (lambda: library.tag("/nowhere", add=["oak"]), "not in the library"),

@@ -14,9 +14,10 @@ def upgrade() -> None:
     op.create_table(
         "sources",
         _path(),
-        *_required(root=LargeBinary, kind=Text, up=Text, identity=Text),
+        *_required(root=LargeBinary, kind=Text, up=Text),
         Column("exclude", Text),
     )
+    op.create_table("places", _path(), *_required(identity=Text, is_mount=Boolean))
     op.create_table("ignored", _path())
     op.create_table("failures", _path(), *_required(reason=Text))
 
@@ -55,6 +56,13 @@ def upgrade() -> None:
         Column("arrived", Boolean, nullable=False, index=True),
     )
     op.create_table(
+        "departures",
+        _id(),
+        _part_of("analysis_id", "analyses", index=True),
+        Column("path", LargeBinary, nullable=False, index=True),
+        *_required(time=Double),
+    )
+    op.create_table(
         "tags",
         _part_of("file_id", "files", primary_key=True),
         Column("tag", Text, primary_key=True, index=True),
@@ -74,7 +82,9 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
-        "caption_vectors", Column("caption", Text, primary_key=True), *_required(vector=LargeBinary)
+        "caption_vectors",
+        Column("caption", Text, primary_key=True),
+        *_required(vector=LargeBinary),
     )
 
 
