@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from shapeseek.errors import ShapeseekError, UnreadableFileError
-from shapeseek.geometry.readers.reading import explained_failures
+from shapeseek.geometry.readers.failures import explained_failures
 from shapeseek.geometry.types import Geometry
 
 Split = Literal["train", "val"]

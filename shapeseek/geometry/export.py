@@ -29,10 +29,8 @@ def ply_bytes(
     faces["count"], faces["corners"] = 3, geometry.faces
 
     header = [f"comment {' '.join(comment.split())}" for comment in comments]
-    header += [
-        f"element vertex {len(vertices)}",
-        *(f"property {_PLY_TYPES[c]} {name}" for name, c in codes.items()),
-    ]
+    header += [f"element vertex {len(vertices)}"]
+    header += [f"property {_PLY_TYPES[code]} {name}" for name, code in codes.items()]
     if len(faces):
         header += [f"element face {len(faces)}", "property list uchar int vertex_indices"]
     text = "\n".join([*header, "end_header\n"]).encode("ascii", "backslashreplace")

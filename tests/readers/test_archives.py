@@ -1,5 +1,6 @@
 import zipfile
 
+import psutil
 import pytest
 
 from shapeseek.errors import UnreadableFileError
@@ -57,3 +58,9 @@ def test_faults_are_named(tmp_path):
         read(f"{write(tmp_path / 'p.zip', content)}!/b.obj")
     with pytest.raises(UnreadableFileError, match="Name a model inside"):
         read(tmp_path / "p.zip")
+
+
+def test_an_archive_is_not_left_open(tmp_path):
+    archive = write(tmp_path / "p.zip", zipped({"a.obj": BOX_OBJ}))
+    assert_is_box(read(f"{archive}!/a.obj").geometry)
+    assert not [file for file in psutil.Process().open_files() if archive.samefile(file.path)]

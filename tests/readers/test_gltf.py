@@ -174,6 +174,14 @@ def test_alpha_modes_apply_to_the_texture(glb, mode, alpha):
     assert face_colour(glb.read().geometry) == (*RED[:3], alpha)
 
 
+def test_materials_that_share_a_texture_keep_their_own_cutoffs(glb):
+    glb.add_texture(image([[(*RED[:3], 100)]]))
+    glb.paint({"baseColorTexture": {"index": 0}}, alphaMode="MASK")
+    glb.json["materials"].append(glb.json["materials"][0] | {"alphaCutoff": 0.1})
+    glb.json["meshes"][0]["primitives"].append(glb.primitive | {"material": 1})
+    assert [texture[0, 0, 3] for texture in glb.read().geometry.textures] == [0, 255]
+
+
 @pytest.mark.parametrize(
     ("transform", "uv", "colour"),
     [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from shapeseek.errors import UnreadableFileError
-from shapeseek.geometry.readers import fields
+from shapeseek.geometry.readers import clouds
 from tests.readers.samples import (
     BLUE,
     CORNERS,
@@ -76,7 +76,7 @@ def test_a_body_that_begins_with_a_line_feed_s_byte(tmp_path):
     ],
 )
 def test_colours_in_any_range_and_under_any_name(tmp_path, monkeypatch, kind, names, values):
-    monkeypatch.setattr(fields, "CHUNK_ROWS", 3)
+    monkeypatch.setattr(clouds, "CHUNK_ROWS", 3)
     body = b"".join(
         point.astype("<f4").tobytes() + np.array(values, f"<{kind}").tobytes() for point in CORNERS
     )

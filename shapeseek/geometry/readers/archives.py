@@ -9,7 +9,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits
@@ -19,12 +19,13 @@ SEPARATOR = "!/"
 
 _ENCRYPTED_FLAG = 0x1
 _UTF8_NAME_FLAG = 0x800
+_READ_AHEAD_BYTES = 2**16
 
 
 class Archive:
     """The files of one ZIP, by their normalised POSIX paths."""
 
-    def __init__(self, file: Path | IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         try:
             self._zip = zipfile.ZipFile(file)
         except zipfile.BadZipFile as error:
@@ -81,15 +82,42 @@ def open_archive(file: Path, nested: tuple[str, ...] = ()) -> Archive:
             "Unpack the outer one and index the folder."
         )
     status = file.stat()
-    # A forked process must not share its parent's file position, hence the process id.
-    return _open_cached(file, nested, (status.st_mtime_ns, status.st_size, status.st_ino, os.getpid()))
+    return _open_cached(file, nested, (status.st_mtime_ns, status.st_size, status.st_ino))
 
 
 @lru_cache(maxsize=limits.MAX_ARCHIVE_DEPTH)
 def _open_cached(file: Path, nested: tuple[str, ...], version: tuple[int, ...]) -> Archive:
     if not nested:
-        return Archive(file)
+        return Archive(io.BufferedReader(_OpenOnlyWhileRead(file), _READ_AHEAD_BYTES))
     return Archive(io.BytesIO(_open_cached(file, nested[:-1], version).read(nested[-1])))
+
+
+class _OpenOnlyWhileRead(io.RawIOBase):
+    """An archive stays in the cache, and Windows lets nobody move or delete a file that is open."""
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._position = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        with self._opened() as stream:
+            self._position = stream.seek(offset, whence)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        with self._opened() as stream:
+            self._position += (count := stream.readinto(buffer))
+        return count
+
+    def _opened(self) -> io.FileIO:
+        stream = io.FileIO(self._file)
+        stream.seek(self._position)
+        return stream
 
 
 def _member_name(info: zipfile.ZipInfo) -> str:

@@ -39,9 +39,8 @@ def _without_lines(content: bytes, suffix: str) -> bytes:
     if suffix == ".dae":
         return _COLLADA_LINES.sub(b"", content)
     if suffix == ".fbx":  # an unknown class of the same length is skipped, and moves no offset
-        return content.replace(b"GeometryS\4\0\0\0Line", b"GeometryS\4\0\0\0Skip").replace(
-            b'"Line" {', b'"Skip" {'
-        )
+        content = content.replace(b"GeometryS\4\0\0\0Line", b"GeometryS\4\0\0\0Skip")
+        return content.replace(b'"Line" {', b'"Skip" {')
     return content
 
 

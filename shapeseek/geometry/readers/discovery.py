@@ -5,8 +5,8 @@ from pathlib import Path
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import archives
+from shapeseek.geometry.readers.failures import explained_failures
 from shapeseek.geometry.readers.formats import GENERAL_SUFFIXES, SUFFIXES, module_for
-from shapeseek.geometry.readers.reading import explained_failures
 from shapeseek.geometry.readers.source import Source
 
 

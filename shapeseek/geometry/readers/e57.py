@@ -8,7 +8,8 @@ import pye57
 from pye57 import libe57
 
 from shapeseek.geometry.readers import limits
-from shapeseek.geometry.readers.fields import CHUNK_ROWS, Fields, collect_cloud, without_holes
+from shapeseek.geometry.readers.clouds import CHUNK_ROWS, collect_cloud, without_holes
+from shapeseek.geometry.readers.fields import Fields
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import Geometry, merge
 
@@ -22,9 +23,8 @@ def read(source: Source) -> Geometry:
     with source.local_file() as path, pye57.E57(path) as file:
         headers = [file.get_header(index) for index in range(file.scan_count)]
         limits.check_counts(points=sum(header.point_count for header in headers))
-        scans = [
-            without_holes(collect_cloud(_chunks(file, h), h.point_count)) for h in headers if h.point_count
-        ]
+        filled = [header for header in headers if header.point_count]
+        scans = [without_holes(collect_cloud(_chunks(file, header), header.point_count)) for header in filled]
     if len(scans) > 1:
         return merge(scans, up="z")
     return replace(scans[0], up="z") if scans else Geometry(np.empty((0, 3)))
@@ -43,9 +43,8 @@ def _chunks(file: pye57.E57, header: pye57.ScanHeader) -> Iterator[Fields]:
         while count := reader.read():
             stored = {name: array[:count] for name, array in arrays.items()}
             x, y, z = rotation @ _local_points(stored) + translation[:, None]
-            yield {"x": x, "y": y, "z": z} | {
-                name: stored[key] for name, key in _COLOURS.items() if key in stored
-            }
+            colours = {name: stored[key] for name, key in _COLOURS.items() if key in stored}
+            yield {"x": x, "y": y, "z": z} | colours
     finally:
         reader.close()
 

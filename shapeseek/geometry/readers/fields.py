@@ -1,22 +1,14 @@
-"""Positions and colours among the columns of a point table, by their names or, failing that, their values."""
+"""The colours among the columns of a point table, by their names or, failing that, their values."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from typing import IO
+from collections.abc import Mapping
 
 import numpy as np
 
-from shapeseek.errors import UnreadableFileError
-from shapeseek.geometry.readers import limits
-from shapeseek.geometry.readers.colours import any_range_to_rgba, unpack_rgb
+from shapeseek.geometry.readers.colours import unpack_rgb
 from shapeseek.geometry.readers.source import Source
-from shapeseek.geometry.types import Geometry
 
 Fields = Mapping[str, np.ndarray]
 """Columns of equal length, by their lower-case names."""
-
-CHUNK_ROWS = 2**17
-"""Big scans are read this many points at a time, so that the fields we do not keep take no memory."""
 
 _CHANNEL_NAMES = [
     tuple(prefix + channel for channel in channels)
@@ -24,56 +16,6 @@ _CHANNEL_NAMES = [
     for channels in (("red", "green", "blue", "alpha"), "rgba")
 ]
 _ZEROTH_HARMONIC = 0.5 / np.sqrt(np.pi)
-
-
-def cut_short() -> UnreadableFileError:
-    return UnreadableFileError("The file is cut short of what its header says. Get a fresh copy.")
-
-
-def chunk_sizes(count: int) -> Iterator[int]:
-    return (min(CHUNK_ROWS, count - start) for start in range(0, count, CHUNK_ROWS))
-
-
-def read_binary(stream: IO[bytes], record: np.dtype, count: int) -> Iterator[Fields]:
-    for size in chunk_sizes(count):
-        content = stream.read(size * record.itemsize)
-        if len(content) < size * record.itemsize:
-            raise cut_short()
-        records = np.frombuffer(content, record)
-        yield {name: records[name] for name in record.names or ()}
-
-
-def collect_cloud(chunks: Iterable[Fields], count: int) -> Geometry:
-    """The cloud of `count` points that arrives in these chunks."""
-    limits.check_counts(points=count)
-    vertices, colours, start = np.empty((count, 3)), [], 0
-    for fields in chunks:
-        if not {"x", "y", "z"} <= fields.keys():
-            raise UnreadableFileError(
-                f"The points have no x, y and z, only {', '.join(fields)}. Export their coordinates."
-            )
-        end = start + len(fields["x"])
-        for axis, name in enumerate("xyz"):
-            vertices[start:end, axis] = fields[name]
-        if (chunk_colours := named_colours(fields)) is not None:
-            colours.append(chunk_colours)
-        start = end
-    if start < count:
-        raise cut_short()
-    if not colours:
-        return Geometry(vertices)
-    joined = np.concatenate(colours)
-    colours.clear()
-    return Geometry(vertices, colours=any_range_to_rgba(joined))
-
-
-def without_holes(cloud: Geometry) -> Geometry:
-    """A depth camera's grid has NaN wherever it saw nothing."""
-    seen = ~np.isnan(cloud.vertices).any(axis=1)
-    if seen.all():
-        return cloud
-    colours = None if cloud.colours is None else cloud.colours[seen]
-    return replace(cloud, vertices=cloud.vertices[seen], colours=colours)
 
 
 def named_colours(fields: Fields) -> np.ndarray | None:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import laspy
 import numpy as np
 
-from shapeseek.geometry.readers.fields import CHUNK_ROWS, collect_cloud, cut_short
+from shapeseek.geometry.readers.clouds import CHUNK_ROWS, collect_cloud
+from shapeseek.geometry.readers.failures import cut_short
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import Geometry
 

@@ -33,7 +33,7 @@ def split_statement(line: bytes) -> tuple[str, str]:
     return keyword.lower(), argument.strip()
 
 
-class Library:
+class Materials:
     """Textures are only decoded for the materials that faces use."""
 
     def __init__(self, source: Source, references: list[str]) -> None:
@@ -92,9 +92,8 @@ def _masked(texture: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
     if mask is None:
         return texture
     alpha = mask[..., 3] if mask[..., 3].min() < 255 else mask[..., 1]
-    rows, columns = (
-        np.arange(new) * old // new for new, old in zip(texture.shape, alpha.shape, strict=False)
-    )
+    rows = np.arange(texture.shape[0]) * alpha.shape[0] // texture.shape[0]
+    columns = np.arange(texture.shape[1]) * alpha.shape[1] // texture.shape[1]
     return np.dstack([texture[..., :3], alpha[np.ix_(rows, columns)]])
 
 

@@ -74,21 +74,24 @@ def read(source: Source) -> Geometry:
 
     corners = _parse_faces(lines, face_lines, vertex_lines, uv_lines)
     triangles, polygons = triangulate(vertices, corners.vertices, corners.sizes)
-    switches = lines.find(b"usemtl")
-    names, name_after_switch = np.unique(["", *map(lines.argument, switches)], return_inverse=True)
-    name_of_triangle = name_after_switch[np.searchsorted(switches, face_lines)][polygons]
-    library = mtl.Library(source, [lines.argument(line) for line in lines.find(b"mtllib")])
-    order = np.argsort(name_of_triangle, kind="stable")
-    groups = np.split(order, np.cumsum(np.bincount(name_of_triangle))[:-1])
-    surfaces = [
-        (library.surface(str(n)), triangles[g]) for n, g in zip(names, groups, strict=False) if len(g)
-    ]
+    materials = mtl.Materials(source, [lines.argument(line) for line in lines.find(b"mtllib")])
+    groups = _by_material(lines, face_lines[polygons])
+    surfaces = [(materials.surface(name), triangles[group]) for name, group in groups.items()]
 
     textured = any(surface.material and surface.material.texture is not None for surface, _ in surfaces)
-    uvs = _parse_uvs(lines.numbers(uv_lines if textured else uv_lines[:0], b"vt"))
-    return assemble(
-        [(_part(surface, own, corners, vertices, colours, uvs), None) for surface, own in surfaces]
-    )
+    uvs = _parse_uvs(lines.numbers(uv_lines, b"vt") if textured else b"")
+    parts = [_part(surface, own, corners, vertices, colours, uvs) for surface, own in surfaces]
+    return assemble([(part, None) for part in parts])
+
+
+def _by_material(lines: _Lines, triangle_lines: np.ndarray) -> dict[str, np.ndarray]:
+    """The numbers of the triangles that each material's name is in force for."""
+    switches = lines.find(b"usemtl")
+    names, name_after_switch = np.unique(["", *map(lines.argument, switches)], return_inverse=True)
+    name_of_triangle = name_after_switch[np.searchsorted(switches, triangle_lines)]
+    order = np.argsort(name_of_triangle, kind="stable")
+    groups = np.split(order, np.cumsum(np.bincount(name_of_triangle))[:-1])
+    return {str(name): group for name, group in zip(names, groups, strict=False) if len(group)}
 
 
 def _vertex_colours(rows: text.Rows) -> np.ndarray | None:

@@ -7,9 +7,10 @@ import numpy as np
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import text
 from shapeseek.geometry.readers.colours import any_range_to_rgba
-from shapeseek.geometry.readers.fields import cut_short
+from shapeseek.geometry.readers.failures import cut_short
 from shapeseek.geometry.readers.parts import with_face_colours
-from shapeseek.geometry.readers.polygons import ranges, triangulate
+from shapeseek.geometry.readers.polygons import triangulate
+from shapeseek.geometry.readers.runs import ranges
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import UNPAINTED, Geometry
 

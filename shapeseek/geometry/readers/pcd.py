@@ -11,7 +11,9 @@ import numpy as np
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits, text
-from shapeseek.geometry.readers.fields import Fields, collect_cloud, cut_short, read_binary, without_holes
+from shapeseek.geometry.readers.clouds import collect_cloud, read_binary, without_holes
+from shapeseek.geometry.readers.failures import cut_short
+from shapeseek.geometry.readers.fields import Fields
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import Geometry
 

@@ -4,21 +4,12 @@ import numpy as np
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits
+from shapeseek.geometry.readers.runs import ranges, starts_of
 
 
 def check_indices(indices: np.ndarray, count: int) -> None:
     if indices.size and not 0 <= indices.min() <= indices.max() < count:
         raise UnreadableFileError("A face refers to a vertex that the file does not have. Export it again.")
-
-
-def starts_of(sizes: np.ndarray) -> np.ndarray:
-    """Where each run begins, when runs of these sizes lie end to end."""
-    return np.cumsum(sizes) - sizes
-
-
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """`arange(start, start + size)` for each pair, end to end."""
-    return np.repeat(starts - starts_of(sizes), sizes) + np.arange(sizes.sum())
 
 
 def triangulate(

@@ -1,19 +1,18 @@
 """Reading one file: pick the format, check what comes back, and explain any failure."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from shapeseek.errors import ShapeseekError, UnreadableFileError
+from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import archives, limits
+from shapeseek.geometry.readers.failures import explained_failures
 from shapeseek.geometry.readers.formats import module_for
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import Geometry
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this whenever some file would now be read differently, so that libraries refresh their items."""
 
 
@@ -49,28 +48,6 @@ def read_bytes(path: str | Path) -> bytes:
     """The content of a plain file or of an archive's member."""
     with explained_failures():
         return Source(path).read()
-
-
-@contextmanager
-def explained_failures() -> Iterator[None]:
-    """Turn whatever a parser raises on a bad file into a sentence for the user."""
-    try:
-        yield
-    except UnreadableFileError:
-        raise
-    except ShapeseekError as error:
-        raise UnreadableFileError(str(error)) from error
-    except FileNotFoundError as error:
-        raise UnreadableFileError("The file does not exist. Check the path.") from error
-    except PermissionError as error:
-        raise UnreadableFileError("Permission to read the file was denied. Check its permissions.") from error
-    except MemoryError as error:
-        raise UnreadableFileError("The file does not fit in memory. Split it or thin it out.") from error
-    except Exception as error:
-        detail = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-        raise UnreadableFileError(
-            f"The file is damaged, or is not what its suffix says ({detail}). Export it again."
-        ) from error
 
 
 def _check_start(start: bytes) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits, text
 from shapeseek.geometry.readers.colours import unit_to_rgba
-from shapeseek.geometry.readers.fields import cut_short
+from shapeseek.geometry.readers.failures import cut_short
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import UNPAINTED, Geometry
 

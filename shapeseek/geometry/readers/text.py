@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapeseek.errors import UnreadableFileError
-from shapeseek.geometry.readers.polygons import starts_of
+from shapeseek.geometry.readers.runs import starts_of
 
 NEWLINE, SPACE = b"\n "
 _PLAIN_BLANKS = bytes.maketrans(b"\r\t\f\v\0\x1a", b"\n     ")
+_INTEGER = rb"[-+]?\d+"
+_REAL = rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
 
 
 def normalise(content: bytes) -> bytes:
@@ -30,7 +32,7 @@ def parse_numbers(text: bytes, dtype: type = np.float64) -> np.ndarray:
     try:
         return np.fromstring(text, dtype, sep=" ")
     except ValueError as error:
-        number = rb"[-+]?\d+" if dtype is np.int64 else rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
+        number = _INTEGER if dtype is np.int64 else _REAL
         culprit = re.search(rb"(?<!\S)(?!%b(?!\S))\S{1,30}" % number, text, re.IGNORECASE)
         word = culprit[0].decode(errors="replace") if culprit else "text"
         raise UnreadableFileError(

@@ -70,9 +70,8 @@ def _walk(nodes: list[Json], tops: Iterable[int]) -> list[tuple[int, np.ndarray]
 def _local_matrix(node: Json) -> np.ndarray:
     if "matrix" in node:
         return np.reshape(node["matrix"], (4, 4)).T
-    return _compose(
-        {name: np.array([node[name]]) for name in ("translation", "rotation", "scale") if name in node}
-    )[0]
+    pose = {name: np.array([node[name]]) for name in ("translation", "rotation", "scale") if name in node}
+    return _compose(pose)[0]
 
 
 def _instances(document: Document, node: Json) -> np.ndarray:

@@ -20,10 +20,8 @@ def upgrade(old: dict[str, Any]) -> dict[str, Any]:
 
     def renumber(owner: dict[str, Any], key: str, kind: str) -> None:
         if key in owner:
-            names = owner[key]
-            owner[key] = (
-                [numbers[kind][n] for n in names] if isinstance(names, list) else numbers[kind][names]
-            )
+            named, number_of = owner[key], numbers[kind]
+            owner[key] = [number_of[name] for name in named] if isinstance(named, list) else number_of[named]
 
     for name in {"binary_glTF", "KHR_binary_glTF"} & set(numbers["buffers"]):
         old["buffers"][name].pop("uri", None)

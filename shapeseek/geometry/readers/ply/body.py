@@ -12,9 +12,11 @@ from typing import IO
 import numpy as np
 
 from shapeseek.geometry.readers import text
-from shapeseek.geometry.readers.fields import Fields, chunk_sizes, cut_short, read_binary
+from shapeseek.geometry.readers.clouds import chunk_sizes, read_binary
+from shapeseek.geometry.readers.failures import cut_short
+from shapeseek.geometry.readers.fields import Fields
 from shapeseek.geometry.readers.ply.header import Element
-from shapeseek.geometry.readers.polygons import ranges
+from shapeseek.geometry.readers.runs import ranges
 
 
 def sizes_key(name: str) -> str:

@@ -8,12 +8,14 @@ import numpy as np
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits
+from shapeseek.geometry.readers.clouds import collect_cloud, without_holes
 from shapeseek.geometry.readers.colours import any_range_to_rgba
-from shapeseek.geometry.readers.fields import Fields, collect_cloud, named_colours, without_holes
+from shapeseek.geometry.readers.fields import Fields, named_colours
 from shapeseek.geometry.readers.parts import finite_uv, flip_v, with_face_colours
 from shapeseek.geometry.readers.ply.body import BinaryBody, TextBody, sizes_key
 from shapeseek.geometry.readers.ply.header import Header, read_header
-from shapeseek.geometry.readers.polygons import split_corners, starts_of, triangulate
+from shapeseek.geometry.readers.polygons import split_corners, triangulate
+from shapeseek.geometry.readers.runs import starts_of
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.types import UNPAINTED, Geometry
 
@@ -46,9 +48,8 @@ def read(source: Source) -> Geometry:
 
 def _keeping_uv(chunks: Iterable[Fields], uvs: list[np.ndarray]) -> Iterator[Fields]:
     for fields in chunks:
-        uvs += [np.column_stack([fields[u], fields[v]]) for u, v in _UV_NAMES if u in fields and v in fields][
-            :1
-        ]
+        if names := next((pair for pair in _UV_NAMES if fields.keys() >= set(pair)), None):
+            uvs.append(np.column_stack([fields[name] for name in names]))
         yield fields
 
 
@@ -80,9 +81,8 @@ def _mesh(source: Source, header: Header, cloud: Geometry, fields: Fields, uv: n
     triangles, polygons = triangulate(cloud.vertices, corners, sizes)
     mesh = replace(cloud, faces=corners[triangles])
 
-    names = [
-        match[1] for comment in header.comments if (match := re.match(r"(?i)TextureFile\s+(.+)", comment))
-    ]
+    matches = (re.match(r"(?i)TextureFile\s+(.+)", comment) for comment in header.comments)
+    names = [match[1] for match in matches if match]
     has_corner_uv = len(fields.get("texcoord", ())) == 2 * len(corners)
     images = [source.texture(name) for name in names] if has_corner_uv or uv is not None else []
     if any(image is not None for image in images) and len(triangles):

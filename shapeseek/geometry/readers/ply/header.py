@@ -64,9 +64,8 @@ def read_header(stream: IO[bytes]) -> Header:
             case ["element", name, count]:
                 elements.append(Element(name, int(count)))
             case ["property", "list", size_type, item_type, name]:
-                elements[-1].properties.append(
-                    Property(name, _dtype(item_type, encoding), _dtype(size_type, encoding))
-                )
+                dtypes = _dtype(item_type, encoding), _dtype(size_type, encoding)
+                elements[-1].properties.append(Property(name, *dtypes))
             case ["property", value_type, *words]:
                 elements[-1].properties.append(Property("_".join(words), _dtype(value_type, encoding), None))
     return Header(encoding == "ascii", elements, comments)

@@ -12,7 +12,7 @@ from shapeseek.geometry.readers.colours import opaque
 from shapeseek.geometry.readers.parts import Material, Part, assemble, flip_v
 from shapeseek.geometry.readers.polygons import check_indices, split_corners
 from shapeseek.geometry.readers.source import Source
-from shapeseek.geometry.readers.threemf.model import Model, Object, Placement
+from shapeseek.geometry.readers.threemf.model import ModelFile, Object, Placement
 from shapeseek.geometry.types import Geometry
 
 _BEAMS = "The 3MF's beam lattice cannot be read. Export it with the beams converted to a mesh."
@@ -37,25 +37,25 @@ class _Package:
     def __init__(self, source: Source) -> None:
         self._archive, self._inside = source.unpack(source.read())
         self._members = {unquote(member).lower(): member for member in self._archive.members}
-        self.models: dict[str, Model] = {}
-        self._parts: dict[tuple[Model, str], list[Part]] = {}
+        self.models: dict[str, ModelFile] = {}
+        self._parts: dict[tuple[ModelFile, str], list[Part]] = {}
 
     def main_path(self) -> str:
         relationships = self._archive.read("_rels/.rels") if "_rels/.rels" in self._archive.members else b""
         target = re.search(rb"""Target=["']([^"']+\.model)["']""", relationships, re.IGNORECASE)
         return target[1].decode() if target else "3D/3dmodel.model"
 
-    def model(self, path: str) -> Model:
+    def model(self, path: str) -> ModelFile:
         member = self._members.get(unquote(path).lower().lstrip("/"))
         if member is None:
             raise UnreadableFileError(f"The 3MF lacks its part {path}. Export it again.")
         if member not in self.models:
             with self._archive.open(member) as stream:
-                self.models[member] = Model(stream)
+                self.models[member] = ModelFile(stream)
         return self.models[member]
 
     def place(
-        self, placement: Placement, model: Model, parent: np.ndarray
+        self, placement: Placement, model: ModelFile, parent: np.ndarray
     ) -> Iterator[tuple[Part, np.ndarray]]:
         model = self.model(placement.path) if placement.path else model
         key, matrix = (model, placement.object_id), parent @ placement.matrix
@@ -66,7 +66,7 @@ class _Package:
         for component in found.components:
             yield from self.place(component, model, matrix)
 
-    def _painted_parts(self, mesh: Object, model: Model) -> Iterator[Part]:
+    def _painted_parts(self, mesh: Object, model: ModelFile) -> Iterator[Part]:
         """One part for each group that the object's triangles are painted from."""
         vertices, faces = np.array(mesh.coordinates).reshape(-1, 3), np.array(mesh.corners).reshape(-1, 3)
         check_indices(faces, len(vertices))
@@ -78,7 +78,7 @@ class _Package:
             bare = Part(vertices[used], own_faces.reshape(-1, 3))
             yield self._painted(bare, model, group_id, entries[groups == group_id])
 
-    def _painted(self, bare: Part, model: Model, group_id: int, entries: np.ndarray) -> Part:
+    def _painted(self, bare: Part, model: ModelFile, group_id: int, entries: np.ndarray) -> Part:
         group = model.groups.get(group_id)
         if group is None or not group.entries:
             return bare
@@ -91,6 +91,5 @@ class _Package:
         texture = self._inside.texture(model.texture_paths[group.texture_id])
         if texture is not None:  # a print is solid under a clear decal
             texture = opaque(texture)
-        return Part(
-            bare.vertices[originals], faces, Material(texture=texture, names_texture=True), flip_v(spread)
-        )
+        material = Material(texture=texture, names_texture=True)
+        return Part(bare.vertices[originals], faces, material, flip_v(spread))

@@ -42,7 +42,7 @@ class Group:
     layers: tuple[int, ...] = ()
 
 
-class Model:
+class ModelFile:
     def __init__(self, stream: IO[bytes]) -> None:
         self.objects: dict[str, Object] = {}
         self.groups: dict[int, Group] = {}
@@ -60,9 +60,8 @@ class Model:
             case "triangle":
                 self._add_triangle(attributes)
             case "vertex" if "z" in attributes:  # the slice extension's vertices are flat
-                self._object.coordinates.extend(
-                    (float(attributes["x"]), float(attributes["y"]), float(attributes["z"]))
-                )
+                position = float(attributes["x"]), float(attributes["y"]), float(attributes["z"])
+                self._object.coordinates.extend(position)
             case "object":
                 default = int(attributes.get("pid", -1)), int(attributes.get("pindex", 0))
                 self._object = self.objects[attributes["id"]] = Object(*default)
@@ -74,10 +73,8 @@ class Model:
                 layers = tuple(map(int, attributes.get("pids", "").split()))
                 self._group = self.groups[int(attributes["id"])] = Group([], attributes.get("texid"), layers)
             case "base" | "color":
-                digits = (
-                    attributes.get("displaycolor", attributes.get("color", "#FFFFFF")).strip().lstrip("#")
-                )
-                red, green, blue, alpha = bytes.fromhex(f"{digits}FF")[:4]
+                code = attributes.get("displaycolor", attributes.get("color", "#FFFFFF"))
+                red, green, blue, alpha = bytes.fromhex(code.strip().lstrip("#") + "FF")[:4]
                 self._group.entries.append([red / 255, green / 255, blue / 255, alpha / 255 or 1])
             case "tex2coord":
                 self._group.entries.append([float(attributes["u"]), float(attributes["v"])])

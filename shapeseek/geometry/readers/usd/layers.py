@@ -39,9 +39,8 @@ class Layers:
             self._copies[source, path] = str(copy)
             layer = Sdf.Layer.FindOrOpen(str(copy))
             self._open_layers.append(layer)
-            UsdUtils.ModifyAssetPaths(
-                layer, lambda asset: self._redirect(source, asset, posixpath.dirname(path))
-            )
+            folder = posixpath.dirname(path)
+            UsdUtils.ModifyAssetPaths(layer, lambda asset: self._redirect(source, asset, folder))
         return self._copies[source, path]
 
     def _redirect(self, source: Source, reference: str, folder: str) -> str:

@@ -28,9 +28,8 @@ def read(source: Source) -> Geometry:
         stage = layers.stage
         unit = UsdGeom.GetStageMetersPerUnit(stage) if UsdGeom.StageHasAuthoredMetersPerUnit(stage) else 1
         to_metres = np.diag([unit, unit, unit, 1])
-        placed = [
-            (part, to_metres @ matrix) for part, matrix in _below(stage.GetPseudoRoot(), layers, source)
-        ]
+        parts = _below(stage.GetPseudoRoot(), layers, source)
+        placed = [(part, to_metres @ matrix) for part, matrix in parts]
         if not placed and source.warnings:
             raise UnreadableFileError(source.warnings[0])
         return assemble(placed, up="z" if UsdGeom.GetStageUpAxis(stage) == "Z" else "y")
@@ -78,27 +77,31 @@ def _instances(instancer: UsdGeom.PointInstancer, layers: Layers, source: Source
 
 
 def _own_parts(prim: Usd.Prim, layers: Layers, source: Source) -> Iterator[Part]:
-    if prim.IsA(UsdGeom.Mesh) or prim.IsA(UsdGeom.Points):
-        vertices = np.array(UsdGeom.PointBased(prim).GetPointsAttr().Get(_TIME) or (), np.float64).reshape(
-            -1, 3
-        )
-        if prim.IsA(UsdGeom.Mesh):
-            yield from _mesh_parts(UsdGeom.Mesh(prim), vertices, layers)
-        else:
-            points = np.arange(len(vertices))
-            colours = _primvar(prim, ["displayColor"], points, points, points)
-            yield Part(
-                vertices,
-                np.empty((0, 3), np.int32),
-                colours=None if colours is None else linear_to_srgb(colours),
-            )
+    if prim.IsA(UsdGeom.Mesh):
+        yield from _mesh_parts(UsdGeom.Mesh(prim), layers)
+    elif prim.IsA(UsdGeom.Points):
+        yield _cloud_part(prim)
     elif prim.IsA(UsdGeom.Gprim):
         source.warn(f"USD's {prim.GetTypeName()} prims cannot be read. Convert them to meshes.")
 
 
-def _mesh_parts(mesh: UsdGeom.Mesh, vertices: np.ndarray, layers: Layers) -> Iterator[Part]:
+def _vertices(prim: Usd.Prim) -> np.ndarray:
+    points = UsdGeom.PointBased(prim).GetPointsAttr().Get(_TIME)
+    return np.array(points or (), np.float64).reshape(-1, 3)
+
+
+def _cloud_part(prim: Usd.Prim) -> Part:
+    vertices = _vertices(prim)
+    numbers = np.arange(len(vertices))
+    linear = _primvar(prim, ["displayColor"], numbers, numbers, numbers)
+    colours = None if linear is None else linear_to_srgb(linear)
+    return Part(vertices, np.empty((0, 3), np.int32), colours=colours)
+
+
+def _mesh_parts(mesh: UsdGeom.Mesh, layers: Layers) -> Iterator[Part]:
     """One part for each subset of faces with a material, and one for the rest."""
     prim = mesh.GetPrim()
+    vertices = _vertices(prim)
     corners = np.array(mesh.GetFaceVertexIndicesAttr().Get(_TIME) or (), np.int32)
     sizes = np.array(mesh.GetFaceVertexCountsAttr().Get(_TIME) or (), np.int64)
     triangles, polygons = triangulate(vertices, corners, sizes)
@@ -123,12 +126,8 @@ def _mesh_parts(mesh: UsdGeom.Mesh, vertices: np.ndarray, layers: Layers) -> Ite
             continue
         originals, faces, spread = split_corners(faces, values, len(used))
         if surface:
-            yield Part(
-                vertices[used[originals]],
-                faces,
-                surface.material,
-                flip_v(surface.transform_uv(spread[:, :2])),
-            )
+            uv = flip_v(surface.transform_uv(spread[:, :2]))
+            yield Part(vertices[used[originals]], faces, surface.material, uv)
         else:
             yield Part(vertices[used[originals]], faces, colours=linear_to_srgb(spread))
 
@@ -141,7 +140,6 @@ def _primvar(
         primvar = UsdGeom.PrimvarsAPI(prim).FindPrimvarWithInheritance(name)
         if primvar and (stored := primvar.ComputeFlattened(_TIME)):
             lookups = {"constant": np.zeros_like(vertices), "uniform": polygons, "faceVarying": corners}
-            return np.atleast_2d(stored).take(
-                lookups.get(primvar.GetInterpolation(), vertices).ravel(), axis=0, mode="clip"
-            )
+            rows = lookups.get(primvar.GetInterpolation(), vertices)
+            return np.atleast_2d(stored).take(rows.ravel(), axis=0, mode="clip")
     return None

@@ -16,9 +16,8 @@ _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*|//.*")  # #N/A and #DIV/0! are a
 _FILLER = re.compile(r'\n(?:[ \t;,|"\x1a]*| *\d+ *)(?=\n)')  # empty rows, and PTS's count before each scan
 _UNIT = re.compile(r" *[(\[].*?[)\]]")
 _AXIS_DECORATION = re.compile(r"^(?:pos|position|point|coord)[ _.]?(?=[xyz]$)|[ _](?:m|mm|coord\w*)$")
-_AXIS_ALIASES = {"easting": "x", "east": "x", "northing": "y", "north": "y"} | dict.fromkeys(
-    ("elevation", "height", "altitude"), "z"
-)
+_MAP_NAMES = {"x": ("easting", "east"), "y": ("northing", "north"), "z": ("elevation", "height", "altitude")}
+_AXIS_ALIASES = {name: axis for axis, names in _MAP_NAMES.items() for name in names}
 
 
 @dataclass(frozen=True)
@@ -42,13 +41,9 @@ class Layout:
             block = block.replace(",", ".")
         # Between blanks a missing value shifts the rest, so there numpy must see that all rows are as long.
         columns = self.columns if self.delimiter or self.has_words else None
+        lines = block.split("\n")
         table = np.loadtxt(
-            block.split("\n"),
-            delimiter=self.delimiter,
-            usecols=columns,
-            quotechar='"',
-            comments=None,
-            ndmin=2,
+            lines, delimiter=self.delimiter, usecols=columns, quotechar='"', comments=None, ndmin=2
         )
         if table.shape[1] != len(self.columns):
             raise ValueError

@@ -7,8 +7,9 @@ import numpy as np
 
 from shapeseek.errors import UnreadableFileError
 from shapeseek.geometry.readers import limits
+from shapeseek.geometry.readers.clouds import CHUNK_ROWS
 from shapeseek.geometry.readers.colours import any_range_to_rgba
-from shapeseek.geometry.readers.fields import CHUNK_ROWS, named_colours, unnamed_colours
+from shapeseek.geometry.readers.fields import named_colours, unnamed_colours
 from shapeseek.geometry.readers.source import Source
 from shapeseek.geometry.readers.xyz.layout import SAMPLE_LINES, Layout, find_layout, sample, without_filler
 from shapeseek.geometry.tables import open_text
