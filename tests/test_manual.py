@@ -22,7 +22,7 @@ def _a_users_folder(models, stand_in, tmp_path, monkeypatch):
 
 def run_python(page):
     names: dict = {}
-    for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
         exec(example, names)
     return names
 
@@ -34,5 +34,6 @@ def test_the_api_page(tmp_path):
 
 def test_the_readme():
     assert run_python("README.md")["hits"][0].caption == "a red tall box"
-    commands = re.findall(r"^shapeseek (?!demo|ui)(.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    readme = (ROOT / "README.md").read_text("utf-8")
+    commands = re.findall(r"^shapeseek (?!demo|ui)(.*)", readme, re.MULTILINE)
     assert [CliRunner().invoke(app, shlex.split(command)).exit_code for command in commands] == [0] * 5

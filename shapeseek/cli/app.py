@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from shapeseek.cli import collection, evaluating, indexing, scenes, shapes, training, ui
+from shapeseek.cli import collection, demo, evaluating, indexing, inspecting, scenes, shapes, training, ui
+from shapeseek.cli.display import warn
 from shapeseek.cli.opening import DatabaseOption, DeviceOption, LibraryOption, WeightsOption
 from shapeseek.errors import ShapeseekError
 
@@ -21,8 +22,8 @@ app = typer.Typer(
 )
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Web app": [ui.demo, ui.ui],
-    "Build a library": [indexing.index, indexing.import_descriptions, indexing.remove, indexing.inspect],
+    "Web app": [demo.demo, ui.ui],
+    "Build a library": [indexing.index, indexing.import_descriptions, indexing.remove, inspecting.inspect],
     "Shapes": [shapes.search, shapes.describe, shapes.label, shapes.duplicates],
     "Scenes": [scenes.locate, scenes.segment, scenes.export],
     "Look after it": [collection.list_, collection.tag, collection.status],
@@ -63,7 +64,5 @@ def main() -> None:
     try:
         app()
     except (ShapeseekError, OSError) as error:
-        from shapeseek.cli.display import warn
-
         warn(str(error))
         sys.exit(1)

@@ -6,9 +6,10 @@ import typer
 from rich.filesize import decimal
 
 from shapeseek.cli import options
-from shapeseek.cli.display import counted, explain_nothing, note, print_facts, print_json, print_table, say
+from shapeseek.cli.display import explain_nothing, note, print_facts, print_json, print_table, say
 from shapeseek.cli.filters import with_filter
 from shapeseek.cli.opening import with_library
+from shapeseek.webui.phrases import counted
 
 if TYPE_CHECKING:
     from shapeseek import Filter, Library, Source

@@ -3,15 +3,15 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import typer
 from rich.cells import cell_len
 
 if TYPE_CHECKING:
-    from shapeseek.library import Library
-    from shapeseek.store.records import Failure
+    from shapeseek import Failure, Library, Progress
 
 # Control characters could drive the terminal, and surrogates stand for a file name's undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -70,9 +70,24 @@ def explain_nothing(library: "Library", otherwise: str) -> None:
     note(empty if library.is_empty() else otherwise)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def box_text(box: Sequence[float]) -> str:
     return " to ".join(",".join(f"{value:.2f}" for value in corner) for corner in (box[:3], box[3:]))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    """A bar on a terminal, and a line for each batch in a log."""
+    if not sys.stderr.isatty():
+        yield lambda progress: note(f"{_activity(progress)}: {progress.done:,} of {progress.total:,}")
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = ("{task.description}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Looking for changes", total=None)
+        yield lambda now: bar.update(task, description=_activity(now), completed=now.done, total=now.total)
+
+
+def _activity(progress: "Progress") -> str:
+    return f"Indexing ({progress.failed:,} failed)" if progress.failed else "Indexing"

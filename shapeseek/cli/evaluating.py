@@ -1,6 +1,7 @@
 """The commands that measure the model on data with known answers."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -8,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from shapeseek.cli import options
-from shapeseek.cli.display import print_json, print_table, report_failures, say
-from shapeseek.cli.indexing import progress_bar
+from shapeseek.cli.display import print_json, print_table, progress_bar, report_failures, say
 from shapeseek.cli.opening import DeviceOption, WeightsOption, chosen_model
 
 if TYPE_CHECKING:
@@ -74,11 +74,9 @@ def shapes(
         seed=seed,
     )
     examples = read_shape_set(source, root)
-    _run(
-        lambda bench: evaluate_shapes(bench, examples, chosen),
-        chosen_model(context, weights, device),
-        as_json,
-    )
+    with _bench(context, weights, device) as bench:
+        report = evaluate_shapes(bench, examples, chosen)
+    _print_report(report, as_json)
 
 
 @evaluate.command()
@@ -110,7 +108,9 @@ def scenes(
     chosen = SceneOptions(up=up, variations=variations, limit=limit, vary_limit=vary_limit, seed=seed)
     scans = open_scans(folder, split)
     scans = replace(scans, classes=tuple(options.split_commas(classes)) or scans.classes)
-    _run(lambda bench: evaluate_scenes(bench, scans, chosen), chosen_model(context, weights, device), as_json)
+    with _bench(context, weights, device) as bench:
+        report = evaluate_scenes(bench, scans, chosen)
+    _print_report(report, as_json)
 
 
 def _variations(text: str, known: Collection[str]) -> list[str]:
@@ -120,13 +120,17 @@ def _variations(text: str, known: Collection[str]) -> list[str]:
     return wanted
 
 
-def _run(evaluation: Callable[["Bench"], "Report"], model: tuple[str | None, str], as_json: bool) -> None:
+@contextmanager
+def _bench(context: typer.Context, weights: str | None, device: str) -> Iterator["Bench"]:
     from shapeseek.evaluation.bench import RememberingAnalyser, open_bench
 
-    weights, device = model
+    weights, device = chosen_model(context, weights, device)
     analyser = RememberingAnalyser(weights=weights, device=device)
     with progress_bar() as progress, open_bench(analyser, progress) as bench:
-        report = evaluation(bench)
+        yield bench
+
+
+def _print_report(report: "Report", as_json: bool) -> None:
     if as_json:
         print_json(report)
     else:

@@ -1,19 +1,17 @@
-"""The commands that fill a library, and the one that shows how a file is read."""
+"""The commands that put things into a library and take them out."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from shapeseek.cli import options
-from shapeseek.cli.display import counted, note, print_facts, print_json, report_failures, say
+from shapeseek.cli.display import note, print_json, progress_bar, report_failures, say
 from shapeseek.cli.opening import with_library
+from shapeseek.webui.phrases import counted, index_summary
 
 if TYPE_CHECKING:
-    from shapeseek import IndexReport, Library, Progress
+    from shapeseek import IndexReport, Library
 
 _MOST_SCENES_NAMED = 20
 
@@ -61,31 +59,8 @@ def index(
     report_failures(report.failed)
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[["Progress"], None]]:
-    """A bar on a terminal, and a line for each batch in a log."""
-    if not sys.stderr.isatty():
-        yield lambda progress: note(f"{_activity(progress)}: {progress.done:,} of {progress.total:,}")
-        return
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = ("{task.description}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Looking for changes", total=None)
-        yield lambda now: bar.update(task, description=_activity(now), completed=now.done, total=now.total)
-
-
-def _activity(progress: "Progress") -> str:
-    return f"Indexing ({progress.failed:,} failed)" if progress.failed else "Indexing"
-
-
 def _summarise(report: "IndexReport", *, chose_kinds: bool) -> None:
-    moved = f" ({report.moved:,} moved)" if report.moved else ""
-    say(
-        f"{report.indexed:,} indexed, {report.unchanged:,} unchanged{moved}, "
-        f"{report.removed:,} removed, {len(report.failed):,} failed."
-    )
+    say(index_summary(report))
     if chose_kinds and report.scenes:
         say(f"Took {counted(len(report.scenes), 'file')} for scenes, and any others for shapes (see --as):")
         for path in report.scenes[:_MOST_SCENES_NAMED]:
@@ -96,8 +71,6 @@ def _summarise(report: "IndexReport", *, chose_kinds: bool) -> None:
         say("Took them for shapes. For a room scan, use --as scene.")
     if report.warned:
         note(f"{counted(report.warned, 'file')} had warnings. To see them: shapeseek list --warnings")
-    if not (report.indexed or report.unchanged or report.removed or report.failed):
-        note("No 3D files were found there.")
 
 
 @with_library
@@ -132,35 +105,3 @@ def remove(
         print_json({"removed": removed})
     else:
         say(f"Removed {counted(removed, 'item')}. To undo this, give the same path to `shapeseek index`.")
-
-
-def inspect(
-    file: Annotated[str, typer.Argument(metavar="FILE")],
-    *,
-    root: options.Root = None,
-    up: options.Up = "auto",
-    as_json: options.Json = False,
-) -> None:
-    """Show what is read from a file. Needs no model and no library."""
-    from shapeseek.indexer.single import read_one
-    from shapeseek.indexer.workers import Workers
-
-    with closing(Workers()) as workers:
-        reading = read_one(workers, file, root)
-    geometry = reading.geometry
-    facts = {
-        "triangles": len(geometry.faces),
-        "points": len(geometry.vertices),
-        "extent": geometry.extent.tolist(),
-        "has_colour": geometry.has_colour,
-        "textures": len(geometry.textures),
-        "up": geometry.up if up == "auto" else up,
-    }
-    if as_json:
-        print_json(facts | {"warnings": reading.warnings})
-        return
-    extent = " x ".join(f"{side:.6g}" for side in geometry.extent)
-    has_colour = "yes" if geometry.has_colour else "no"
-    print_facts(facts | {"extent": extent, "has_colour": has_colour, "up": facts["up"] or "not declared"})
-    for warning in reading.warnings:
-        say(f"Warning: {warning}", fg="yellow")

@@ -1,5 +1,6 @@
 """The commands that ask about room scans."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,7 @@ from shapeseek.cli.filters import with_filter
 from shapeseek.cli.opening import with_library
 
 if TYPE_CHECKING:
-    from shapeseek import Filter, Library, Located
+    from shapeseek import Filter, Library, Located, Segment
 
 
 @with_library
@@ -43,21 +44,8 @@ def locate(
     options.require_together("--object", object, "--like", like)
     point = None if at is None else _point(at)
     texts = [text] if queries is None else options.lines_of(queries)
-    answers = [
-        library.locate(
-            one,
-            image=image,
-            like=like,
-            object=object,
-            at=point,
-            scene=scene,
-            k=k,
-            where=where,
-            up=up,
-            root=root,
-        )
-        for one in texts
-    ]
+    ask = partial(library.locate, image=image, like=like, object=object, at=point, up=up, root=root)
+    answers = [ask(one, scene=scene, k=k, where=where) for one in texts]
 
     if as_json:
         print_json(answers if queries else answers[0])
@@ -83,9 +71,7 @@ def _print_located(located: list["Located"]) -> None:
         say("Nothing matches well. These come closest:", fg="yellow")
     rows = []
     for found in located:
-        anchors = ", ".join(
-            f"{label} {id}" for label, id in zip(found.anchor_labels, found.anchors, strict=True)
-        )
+        anchors = ", ".join(map("{} {}".format, found.anchor_labels, found.anchors))
         score = f"{found.score:.2f}{'' if found.confident else '?'}"
         rows.append((score, found.object, found.caption, anchors or "-", box_text(found.box), found.scene))
     print_table(("score", "object", "caption", "anchors", "box", "scene"), rows)
@@ -111,12 +97,14 @@ def segment(
     if as_json:
         print_json(segments)
     else:
-        rows = [
-            (one.object, one.label, f"{one.score:.2f}", box_text(one.box), one.caption) for one in segments
-        ]
-        print_table(("object", "label", "score", "box", "caption"), rows)
+        _print_segments(segments)
     if out is not None:
         note(f"Wrote {out}.")
+
+
+def _print_segments(segments: list["Segment"]) -> None:
+    rows = [(one.object, one.label, f"{one.score:.2f}", box_text(one.box), one.caption) for one in segments]
+    print_table(("object", "label", "score", "box", "caption"), rows)
 
 
 @with_library

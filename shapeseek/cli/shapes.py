@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shapeseek.cli import options
-from shapeseek.cli.display import counted, explain_nothing, note, print_json, print_table, say
+from shapeseek.cli.display import explain_nothing, note, print_json, print_table, say
 from shapeseek.cli.filters import with_filter
 from shapeseek.cli.opening import with_library
+from shapeseek.webui.phrases import counted, verdict
 
 if TYPE_CHECKING:
     from shapeseek import Filter, Labelled, Library
 
-_NONE_OF_THESE = "(none of these)"
 _SLIGHTEST_SHOWN = 0.05
 
 
@@ -75,11 +75,8 @@ def describe(
         print_json(described)
         return
     say(described.caption, bold=True)
-    if described.descriptions:
+    if rows := [(f"{one.score:.3f}", one.text, one.source, one.path) for one in described.descriptions]:
         say()
-        rows = [
-            (f"{found.score:.3f}", found.text, found.source, found.path) for found in described.descriptions
-        ]
         print_table(("score", "description", "source", "of"), rows)
 
 
@@ -104,27 +101,28 @@ def label(
     names = options.labels_from(labels, labels_file)
     write = None if csv is None else output.claim(csv, labelling.CSV_START)
     labelled = library.label(names, k=k, where=where)
+    # Before the printing, which `| head` would cut short.
+    if write is not None:
+        write(labelling.labels_csv(labelled))
+        note(f"Wrote {csv}.")
+    if save_tags:
+        note(f"Tagged {counted(library.save_labels(labelled), 'item')}.")
     if as_json:
         print_json(labelled)
     elif labelled:
         _print_labels(labelled)
     else:
         explain_nothing(library, "There are no shapes to label.")
-    if write is not None:
-        write(labelling.labels_csv(labelled))
-        note(f"Wrote {csv}.")
-    if save_tags:
-        note(f"Tagged {counted(library.save_labels(labelled), 'item')}.")
 
 
 def _print_labels(labelled: list["Labelled"]) -> None:
-    verdicts = [item.labels[0].label if item.confident else _NONE_OF_THESE for item in labelled]
     rows = []
-    for verdict, item in zip(verdicts, labelled, strict=True):
-        likely = [item.labels[0], *(other for other in item.labels[1:] if other.score >= _SLIGHTEST_SHOWN)]
-        rows.append((verdict, ", ".join(f"{one.label} {one.score:.0%}" for one in likely), item.path))
-    print_table(("label", "probabilities", "path"), sorted(rows, key=lambda row: row[0]))
-    note(", ".join(f"{verdict}: {count:,}" for verdict, count in Counter(verdicts).most_common()))
+    for item in sorted(labelled, key=verdict):
+        best, *others = item.labels
+        likely = [best, *(other for other in others if other.score >= _SLIGHTEST_SHOWN)]
+        rows.append((verdict(item), ", ".join(f"{one.label} {one.score:.0%}" for one in likely), item.path))
+    print_table(("label", "probabilities", "path"), rows)
+    note(", ".join(f"{name}: {count:,}" for name, count in Counter(map(verdict, labelled)).most_common()))
 
 
 @with_library

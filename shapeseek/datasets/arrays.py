@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.datasets.scans import LabelledScan, ScanSet, Sentence, reading
+from shapeseek.datasets.scans import LabelledScan, ScanSet, Sentence, failures_named
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.readers import read
 
@@ -16,7 +16,7 @@ def open_arrays(folder: Path) -> ScanSet:
     names = tuple(path.stem for path in sorted(folder.glob("*.npz")))
     sentences: dict[str, list[Sentence]] = defaultdict(list)
     if (queries := folder / "queries.jsonl").exists():
-        with reading(queries):
+        with failures_named(queries):
             for query in map(json.loads, filter(str.strip, queries.read_text("utf-8").splitlines())):
                 if query["scene"] not in names:
                     raise ShapeseekError(f"It asks about {query['scene']}, which has no NPZ beside it.")
@@ -26,7 +26,7 @@ def open_arrays(folder: Path) -> ScanSet:
 
 
 def _read_scan(folder: Path, sentences: dict[str, list[Sentence]], name: str) -> LabelledScan:
-    with reading(folder / f"{name}.npz") as path:
+    with failures_named(folder / f"{name}.npz") as path:
         geometry = read(path).geometry
         instance, names = np.full(len(geometry.vertices), -1), tuple[str, ...]()
         with np.load(path) as arrays:

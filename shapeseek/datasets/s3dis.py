@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.datasets.scans import LabelledScan, ScanSet, Split, reading
+from shapeseek.datasets.scans import LabelledScan, ScanSet, Split, failures_named
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.readers.colours import any_range_to_rgba
 from shapeseek.geometry.types import Geometry
@@ -40,6 +40,6 @@ def _read_room(folder: Path, name: str) -> LabelledScan:
 
 
 def _read_object(file: Path) -> np.ndarray:
-    with reading(file):
+    with failures_named(file):
         lines = _CONTROL_BYTES.sub(b"", file.read_bytes()).splitlines()
         return np.loadtxt(lines, usecols=range(6), ndmin=2)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.datasets.scanrefer import Description, read_descriptions, with_sentences
-from shapeseek.datasets.scans import LabelledScan, ScanSet, Split, find_file, reading
+from shapeseek.datasets.scans import LabelledScan, ScanSet, Split, failures_named, find_file
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.readers import read
 from shapeseek.geometry.tables import read_lines, read_records
@@ -44,7 +44,7 @@ CLASSES = {
 
 def open_scannet(folder: Path, split: Split) -> ScanSet:
     names = read_lines(_needed(folder, f"scannetv2_{split}.txt"))
-    with reading(_needed(folder, LABEL_MAP)) as table:
+    with failures_named(_needed(folder, LABEL_MAP)) as table:
         classes = {
             row["raw_category"]: CLASSES.get(int(row["nyu40id"]), row["nyu40class"])
             for row in read_records(table, ("raw_category", "nyu40id", "nyu40class"))
@@ -63,13 +63,13 @@ def _read_scan(
     scans: Path, classes: dict[str, str], descriptions: dict[str, list[Description]], name: str
 ) -> LabelledScan:
     folder = scans / name
-    with reading(folder / f"{name}{MESH_ENDING}") as path:
+    with failures_named(folder / f"{name}{MESH_ENDING}") as path:
         mesh = read(path).geometry
-    with reading(folder / f"{name}.txt") as path:
-        mesh = _aligned(mesh, path.read_text())
-    with reading(folder / f"{name}_vh_clean_2.0.010000.segs.json") as path:
+    with failures_named(folder / f"{name}.txt") as path:
+        mesh = _aligned(mesh, path.read_text("utf-8"))
+    with failures_named(folder / f"{name}_vh_clean_2.0.010000.segs.json") as path:
         segments = np.reshape(json.loads(path.read_bytes())["segIndices"], len(mesh.vertices))
-    with reading(folder / f"{name}.aggregation.json") as path:
+    with failures_named(folder / f"{name}.aggregation.json") as path:
         groups = json.loads(path.read_bytes())["segGroups"]
         labels = {group["objectId"]: group["label"] for group in groups}
         instance = np.full(len(segments), -1)

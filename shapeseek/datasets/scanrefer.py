@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from shapeseek.datasets.scans import LabelledScan, Sentence, Split, find_file, reading
+from shapeseek.datasets.scans import LabelledScan, Sentence, Split, failures_named, find_file
 from shapeseek.errors import ShapeseekError
 from shapeseek.metrics.boxes import boxes_around
 
@@ -21,11 +21,10 @@ def read_descriptions(folder: Path, split: Split) -> dict[str, list[Description]
     """By scan. There are none if the folder has no ScanRefer file."""
     descriptions = defaultdict(list)
     if path := find_file(folder, f"ScanRefer_filtered_{split}.json"):
-        with reading(path):
+        with failures_named(path):
             for entry in json.loads(path.read_bytes()):
-                descriptions[entry["scene_id"]].append(
-                    Description(int(entry["object_id"]), entry["description"])
-                )
+                description = Description(int(entry["object_id"]), entry["description"])
+                descriptions[entry["scene_id"]].append(description)
     return descriptions
 
 

@@ -53,7 +53,7 @@ class ScanSet:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Path]:
+def failures_named(path: Path) -> Iterator[Path]:
     """Whatever goes wrong with this file becomes a sentence that names it."""
     try:
         with explained_failures():

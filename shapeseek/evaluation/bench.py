@@ -55,14 +55,12 @@ class Bench:
         up: UpOption = "auto",
         root: Path | None = None,
     ) -> None:
-        if paths := list(paths):
-            report = self.library.index(
-                *paths, kind=kind, up=up, root=root or self.root, progress=self._progress
-            )
-            self._indexed.update(set(paths) - {failure.path for failure in report.failed})
-            self.failed += [
-                Failure(self._origins.get(one.path, one.path), one.reason) for one in report.failed
-            ]
+        if not (paths := list(paths)):  # `Library.index` would take that for a rescan
+            return
+        root = root or self.root
+        failed = self.library.index(*paths, kind=kind, up=up, root=root, progress=self._progress).failed
+        self._indexed.update(set(paths) - {failure.path for failure in failed})
+        self.failed += [Failure(self._origins.get(one.path, one.path), one.reason) for one in failed]
 
     def only(self, paths: Iterable[str]) -> Filter:
         """What makes the library answer as if it held these files alone.
@@ -78,7 +76,8 @@ class Bench:
 def open_bench(
     analyser: Analyser, progress: Callable[[Progress], object] = lambda progress: None
 ) -> Iterator[Bench]:
-    with tempfile.TemporaryDirectory(prefix="shapeseek-") as scratch:
+    # Windows cannot delete a FAISS file that is still mapped, which must not cost the figures.
+    with tempfile.TemporaryDirectory(prefix="shapeseek-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve()
         # Named outright, or $SHAPESEEK_DATABASE would put these rows among the user's own.
         database = f"sqlite:///{folder / 'library.sqlite'}"

@@ -24,7 +24,7 @@ class References:
 
 def read_references(table: Path, root: Path) -> References:
     def accepted(*columns: str) -> dict[str, list[str]]:
-        cells = texts_by_path(table, root, columns) or {}
+        cells = texts_by_path(table, root, columns)
         return {
             path: [" ".join(words(one)) for cell in own for one in cell.split(ALTERNATIVES) if words(one)]
             for path, own in cells.items()
@@ -53,9 +53,8 @@ def caption_figures(captions: dict[str, str], references: References) -> Figures
     }
     said, expected = list(captions.values()), [references.descriptions[path] for path in captions]
     shares = {name: sum(passed) / len(passed) for name, passed in checks.items() if passed}
-    return {"captions": len(said)} | percentages(
-        shares | {"BLEU-1": bleu_1(said, expected), "ROUGE-L": rouge_l(said, expected)}
-    )
+    shares |= {"BLEU-1": bleu_1(said, expected), "ROUGE-L": rouge_l(said, expected)}
+    return {"captions": len(said)} | percentages(shares)
 
 
 def _first_among(caption: str, wanted: Collection[str]) -> str | None:

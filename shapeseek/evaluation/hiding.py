@@ -12,9 +12,8 @@ from shapeseek.geometry.readers import read_bytes
 def hidden_copy(bench: Bench, original: str, side_files: Iterable[Path]) -> Path:
     """Its side files keep their names, which no search sees, and their places relative to it."""
     model = Path(original)
-    places = {
-        file: Path(os.path.relpath(file, model.parent.resolve())) for file in side_files if file.is_file()
-    }
+    folder = model.parent.resolve()
+    places = {file: Path(os.path.relpath(file, folder)) for file in side_files if file.is_file()}
     depth = max((place.parts.count("..") for place in places.values()), default=0)
     copy = bench.new_path(original, model.suffix, depth)
     copy.write_bytes(read_bytes(original))

@@ -50,9 +50,7 @@ def mark(scan: LabelledScan, answers: Answers, scans: ScanSet) -> Marks:
     table = confusion(answers.instance, scan.instance, (len(answers.objects), len(scan.names)))
     overlaps, present = mask_iou(table), table[:, :-1].any(axis=0)
     true = np.array(scan.classes, str)
-    labels, predicted = (
-        np.array([one.label for one in found], str) for found in (answers.objects, answers.classified)
-    )
+    labels, predicted = _labels(answers.objects), _labels(answers.classified)
     counted = [name for name in scans.classes if name not in scans.uncounted]
     is_counted = present & np.isin(true, counted)
 
@@ -69,6 +67,7 @@ def mark(scan: LabelledScan, answers: Answers, scans: ScanSet) -> Marks:
     objects = Detections(overlaps, _scores(answers.objects), share_in(np.zeros(len(true), bool)))
     true_boxes = boxes_around(scan.geometry.vertices, scan.instance, len(true))
     box_overlaps = box_iou([one.box for one in answers.classified], true_boxes)
+    answered = zip(scan.sentences, answers.located, strict=True)
     return Marks(
         objects=objects.among(~np.isin(labels, STRUCTURE), present & ~np.isin(true, STRUCTURE)),
         structure=by_point(labels, STRUCTURE, len(STRUCTURE)),
@@ -77,9 +76,7 @@ def mark(scan: LabelledScan, answers: Answers, scans: ScanSet) -> Marks:
         boxes=Detections(box_overlaps[:, is_counted], _scores(answers.classified)),
         predicted=predicted,
         true=true[is_counted],
-        sentences=[
-            (one.kind, box, one.box) for one, box in zip(scan.sentences, answers.located, strict=True)
-        ],
+        sentences=[(sentence.kind, box, sentence.box) for sentence, box in answered],
     )
 
 
@@ -119,10 +116,13 @@ def _grounding(marks: Sequence[Marks]) -> Figures:
     for prefix, group in groups.items():
         _, located, true = zip(*group, strict=True)
         figures[f"{prefix}sentences"] = len(group)
-        figures |= percentages(
-            {f"{prefix}Acc@{least}": accuracy_at(least, located, true) for least in THRESHOLDS}
-        )
+        shares = {f"{prefix}Acc@{least}": accuracy_at(least, located, true) for least in THRESHOLDS}
+        figures |= percentages(shares)
     return figures
+
+
+def _labels(objects: Sequence[Segment]) -> np.ndarray:
+    return np.array([one.label for one in objects], str)
 
 
 def _scores(objects: Sequence[Segment]) -> np.ndarray:

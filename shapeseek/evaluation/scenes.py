@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -71,9 +72,8 @@ def _run(
     outcomes = []
     for path, scan in files.items():
         answers = _ask(bench.library, Path(path), scan, scans.classes) if path in ups else _no_answers(scan)
-        outcomes.append(
-            _Outcome(mark(scan, answers, scans), kinds.get(path) == "scene", ups.get(path) == true_up)
-        )
+        marks = mark(scan, answers, scans)
+        outcomes.append(_Outcome(marks, kinds.get(path) == "scene", ups.get(path) == true_up))
         Path(path).unlink()
     return outcomes
 
@@ -99,9 +99,8 @@ def _no_answers(scan: LabelledScan) -> Answers:
 
 
 def _figures(outcomes: Sequence[_Outcome]) -> Figures:
-    return scene_figures([outcome.marks for outcome in outcomes]) | percentages(
-        {
-            "right kind": sum(outcome.taken_for_scene for outcome in outcomes) / len(outcomes),
-            "right way up": sum(outcome.stood_upright for outcome in outcomes) / len(outcomes),
-        }
-    )
+    shares = {
+        "right kind": fmean(outcome.taken_for_scene for outcome in outcomes),
+        "right way up": fmean(outcome.stood_upright for outcome in outcomes),
+    }
+    return scene_figures([outcome.marks for outcome in outcomes]) | percentages(shares)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from statistics import fmean
 
 from shapeseek.evaluation.bench import Bench
 from shapeseek.evaluation.report import Figures, percentages
@@ -28,16 +29,14 @@ def retrieval(
     wanted = set(shelf if sought is None else sought)
     right = {text: paths & wanted for text, paths in owners.items() if paths & wanted}
     neutral = [owners[text] - wanted for text in right]
-    answers = bench.library.search_many(
-        list(right), k=max(DEPTHS) + max(map(len, neutral)), where=bench.only(shelf), words=words
-    )
+    depth = max(DEPTHS) + max(map(len, neutral))
+    answers = bench.library.search_many(list(right), k=depth, where=bench.only(shelf), words=words)
     rankings = [
         [hit.path for hit in hits if hit.path not in namesakes]
         for hits, namesakes in zip(answers, neutral, strict=True)
     ]
-    return {"queries": len(right)} | percentages(
-        {f"R@{k}": recall_at(k, rankings, list(right.values())) for k in DEPTHS}
-    )
+    shares = {f"R@{k}": recall_at(k, rankings, list(right.values())) for k in DEPTHS}
+    return {"queries": len(right)} | percentages(shares)
 
 
 def labelling(bench: Bench, shelf: Shelf, labels: Sequence[str]) -> Figures:
@@ -46,9 +45,8 @@ def labelling(bench: Bench, shelf: Shelf, labels: Sequence[str]) -> Figures:
     given = {item.path: [label.label for label in item.labels] for item in labelled}
     rankings, right = [given.get(path, []) for path in shelf], [example.texts for example in shelf.values()]
     shares = {f"top-{k}": recall_at(k, rankings, right) for k in DEPTHS}
-    return {"shapes": len(shelf), "labels": len(labels)} | percentages(
-        shares | {"right kind": len(given) / len(shelf)}
-    )
+    shares["right kind"] = len(given) / len(shelf)
+    return {"shapes": len(shelf), "labels": len(labels)} | percentages(shares)
 
 
 def mixed_thirds(bench: Bench, shelves: dict[str, Shelf]) -> dict[str, Figures]:
@@ -70,8 +68,6 @@ def mixed_thirds(bench: Bench, shelves: dict[str, Shelf]) -> dict[str, Figures]:
 
 
 def _pooled(turns: list[Figures]) -> Figures:
-    queries = sum(figures["queries"] for figures in turns)
-    return {"queries": queries} | {
-        f"R@{k}": round(sum(figures[f"R@{k}"] * figures["queries"] for figures in turns) / queries, 1)
-        for k in DEPTHS
-    }
+    queries = [turn["queries"] for turn in turns]
+    recalls = {f"R@{k}": round(fmean([turn[f"R@{k}"] for turn in turns], queries), 1) for k in DEPTHS}
+    return {"queries": sum(queries)} | recalls

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.datasets.scans import reading
+from shapeseek.datasets.scans import failures_named
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.readers import is_model
 from shapeseek.geometry.tables import read_records
@@ -66,25 +66,18 @@ def plain(text: str) -> str:
     return " ".join(text.replace("_", " ").lower().split())
 
 
-def texts_by_path(table: Path, root: Path, columns: Sequence[str]) -> dict[str, list[str]] | None:
+def texts_by_path(table: Path, root: Path, columns: Sequence[str]) -> dict[str, list[str]]:
     """The filled cells of the first of `columns` that a CSV has, by the absolute form of its `path`."""
-    rows = read_records(table, ["path"])
-    for column in columns:
-        try:
-            cells = read_records(table, ["path", column])
-        except ShapeseekError:
-            continue
-        texts = defaultdict(list)
-        for row, cell in zip(rows, cells, strict=True):
-            if text := plain(cell[column]):
-                texts[absolute(root / row["path"].replace("\\", "/"))].append(text)
-        return dict(texts)
-    return None
+    texts = defaultdict(list)
+    for row in read_records(table, ["path"], optional=columns):
+        if text := plain(next((row[column] for column in columns if column in row), "")):
+            texts[absolute(root / row["path"].replace("\\", "/"))].append(text)
+    return dict(texts)
 
 
 def _listed(table: Path, root: Path) -> Iterator[Example]:
-    if (texts := texts_by_path(table, root, ("name", "description"))) is None:
-        raise ShapeseekError(f"{table} has no column headed name or description. Add one.")
+    if not (texts := texts_by_path(table, root, ("name", "description"))):
+        raise ShapeseekError(f"{table} has nothing in a column headed name or description. Add one.")
     return (Example(path, tuple(dict.fromkeys(own))) for path, own in texts.items())
 
 
@@ -97,7 +90,7 @@ def _by_folder(source: Path) -> Iterator[Example]:
 
 
 def _clouds(source: Path) -> Iterator[Example]:
-    with reading(source), np.load(source) as arrays:
+    with failures_named(source), np.load(source) as arrays:
         if not {"points", "labels", "classes"} <= arrays.keys() or arrays["points"].shape[2:] != (3,):
             raise ShapeseekError("It needs the arrays `points` (shapes, N, 3), `labels` and `classes`.")
         names = arrays["classes"][arrays["labels"].ravel()]

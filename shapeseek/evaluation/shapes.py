@@ -102,9 +102,10 @@ def _write_forms(bench: Bench, shapes: ShapeSet, options: ShapeOptions) -> dict[
 def _write(
     bench: Bench, example: Example, root: Path, forms: Sequence[str], options: ShapeOptions, number: int
 ) -> Iterator[Path]:
-    reading = (
-        Reading(example.cloud, (), ()) if example.cloud else bench.library.read(example.origin, root=root)
-    )
+    if example.cloud is None:
+        reading = bench.library.read(example.origin, root=root)
+    else:
+        reading = Reading(example.cloud, warnings=(), side_files=())
     shape = reading.geometry
     up = (shape.up or options.true_up) if options.up == "auto" else options.up
     for form in forms:
@@ -141,7 +142,6 @@ def _descriptions(bench: Bench, shelves: dict[str, Shelf], references: Reference
         }
         given = {item.path: item.caption for item in bench.library.items(bench.only(shelf))}
         if captions := {one.origin: given.get(path, "") for path, one in described.items() if one.texts}:
-            figures[f"{form}, descriptions"] = caption_figures(captions, references) | retrieval(
-                bench, described
-            )
+            marks = caption_figures(captions, references)
+            figures[f"{form}, descriptions"] = marks | retrieval(bench, described)
     return figures

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import IO
 
@@ -56,22 +57,27 @@ def read_lines(source: Path | bytes) -> list[str]:
     return entries
 
 
-def read_records(source: Path | bytes, columns: Sequence[str]) -> list[dict[str, str]]:
+def read_records(
+    source: Path | bytes, columns: Sequence[str], optional: Sequence[str] = ()
+) -> list[dict[str, str]]:
     """The named columns of a CSV, row by row. Its header may follow a title, in any order and letter case."""
     text, name = _read_text(source)
     lines = text.split("\n")
-    wanted = [_heading(column) for column in columns]
-    for start, line in enumerate(lines):
-        for delimiter in DELIMITERS:
-            header = [_heading(cell) for cell in split_cells(line, delimiter)]
-            if set(wanted) <= set(header):
-                for column in wanted:
-                    if header.count(column) > 1:
-                        raise ShapeseekError(f"{name} has two columns headed {column!r}. Rename one.")
-                places = {column: header.index(_heading(column)) for column in columns}
-                rows = _rows_below(lines, start, delimiter, name)
-                return [{column: row[place] for column, place in places.items()} for row in rows]
+    for (start, line), delimiter in product(enumerate(lines), DELIMITERS):
+        header = [_heading(cell) for cell in split_cells(line, delimiter)]
+        if all(_heading(column) in header for column in columns):
+            places = _places(header, [*columns, *optional], name)
+            rows = _rows_below(lines, start, delimiter, name)
+            return [{column: row[place] for column, place in places.items()} for row in rows]
     raise ShapeseekError(f"{name} has no header row with the columns {', '.join(columns)}. Add one.")
+
+
+def _places(header: list[str], columns: Sequence[str], name: str) -> dict[str, int]:
+    """Of those columns that the header has."""
+    for column in columns:
+        if header.count(_heading(column)) > 1:
+            raise ShapeseekError(f"{name} has two columns headed {column!r}. Rename one.")
+    return {column: header.index(_heading(column)) for column in columns if _heading(column) in header}
 
 
 def _rows_below(lines: list[str], header_line: int, delimiter: str, name: str) -> list[list[str]]:

@@ -45,16 +45,11 @@ def mean_average_precision(
     threshold: float, scans: Sequence[Detections], predicted: Sequence[np.ndarray], true: Sequence[np.ndarray]
 ) -> float:
     """The mean over the classes that occur, given each scan's (P,) predicted and (T,) true classes."""
-    figures = [
-        average_precision(
-            threshold,
-            [
-                scan.among(guesses == name, answers == name)
-                for scan, guesses, answers in zip(scans, predicted, true, strict=True)
-            ],
-        )
-        for name in np.unique(np.concatenate(true))
-    ]
+    figures = []
+    for name in np.unique(np.concatenate(true)):
+        classed = zip(scans, predicted, true, strict=True)
+        own = [scan.among(guesses == name, answers == name) for scan, guesses, answers in classed]
+        figures.append(average_precision(threshold, own))
     return float(np.mean(figures)) if figures else float("nan")
 
 

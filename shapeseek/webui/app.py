@@ -25,7 +25,7 @@ def entry_point(workspace: Workspace) -> Callable[[], None]:
     """What Streamlit runs for each click of each visitor."""
 
     def run() -> None:
-        logo = (ASSETS / "logo.svg").read_text()
+        logo = (ASSETS / "logo.svg").read_text("utf-8")
         # First, or the page's own icon becomes the tab's, which Streamlit fetches from a CDN.
         st.set_page_config(page_icon=logo, layout="wide")
         pages = {

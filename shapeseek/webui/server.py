@@ -55,7 +55,7 @@ def serve(
     with closing(_listen(host, port)) as listener:
         address = ipaddress.ip_address(listener.getsockname()[0])
         port = listener.getsockname()[1]
-        name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
+        name = "localhost" if address.is_unspecified else _as_in_url(host)
         reach = _private_settings(host) if address.is_loopback else {"server.maxUploadSize": 200}
         load_config_options(_SETTINGS | reach | {"server.address": host, "server.port": port})
         workspace = Workspace(library, writable=address.is_loopback if writable is None else writable)
@@ -77,6 +77,10 @@ def serve(
         )
         with closing(workspace), suppress(KeyboardInterrupt):
             uvicorn.Server(config).run(sockets=[listener])
+
+
+def _as_in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
 
 
 def _private_settings(host: str) -> dict[str, object]:

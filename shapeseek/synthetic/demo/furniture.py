@@ -15,9 +15,8 @@ def chair(colour: str = s.RED) -> Geometry:
 
 
 def office_chair() -> Geometry:
-    foot = s.join(
-        s.tube(s.STEEL, [(0, 0, 0.12), (0.3, 0, 0.07)], 0.02), s.ball(s.BLACK, 0.03, (0.3, 0, 0.03))
-    )
+    castor = s.ball(s.BLACK, 0.03, (0.3, 0, 0.03))
+    foot = s.join(s.tube(s.STEEL, [(0, 0, 0.12), (0.3, 0, 0.07)], 0.02), castor)
     arm = s.curve((0.24, 0.12, 0.48), (0.29, 0.12, 0.66), (0.29, -0.02, 0.69), (0.29, -0.16, 0.69))
     return s.join(
         s.circled(foot, 5),
@@ -95,9 +94,8 @@ def bookcase() -> Geometry:
 
 
 def dresser() -> Geometry:
-    drawer = s.join(
-        s.box(s.WHITE, (0.92, 0.03, 0.2), (0, -0.22, 0)), s.mirrored(s.ball(s.GOLD, 0.02, (0.24, -0.25, 0)))
-    )
+    knobs = s.mirrored(s.ball(s.GOLD, 0.02, (0.24, -0.25, 0)))
+    drawer = s.join(s.box(s.WHITE, (0.92, 0.03, 0.2), (0, -0.22, 0)), knobs)
     return s.join(
         s.box(s.OAK, (1, 0.44, 0.72), (0, 0, 0.48), 0.012),
         *(s.moved(drawer, (0, 0, z)) for z in (0.255, 0.48, 0.705)),
@@ -122,9 +120,8 @@ def television() -> Geometry:
 
 
 def potted_plant() -> Geometry:
-    leaf = s.join(
-        s.tube(s.PINE, [(0, 0, 0), (0, 0, 0.3)], 0.006), s.ball(s.GREEN, (0.006, 0.07, 0.2), (0, 0, 0.42))
-    )
+    stalk = s.tube(s.PINE, [(0, 0, 0), (0, 0, 0.3)], 0.006)
+    leaf = s.join(stalk, s.ball(s.GREEN, (0.006, 0.07, 0.2), (0, 0, 0.42)))
     whorls = [(12, 3, 0.45), (30, 5, 0.33), (50, 6, 0.26)]
     return s.join(
         s.lathe(s.CLAY, [(0.13, 0), (0.18, 0.28), (0.2, 0.28), (0.2, 0.34), (0.17, 0.34), (0.17, 0.3)]),

@@ -112,9 +112,8 @@ def trophy() -> Geometry:
 
 
 def gear() -> Geometry:
-    tooth = s.turned(
-        s.slab(s.STEEL, [(0.038, -0.007), (0.052, -0.003), (0.052, 0.003), (0.038, 0.007)], 0.014), "x", 90
-    )
+    outline = [(0.038, -0.007), (0.052, -0.003), (0.052, 0.003), (0.038, 0.007)]
+    tooth = s.turned(s.slab(s.STEEL, outline, 0.014), "x", 90)
     rim = [(0.012, -0.007), (0.041, -0.007), (0.041, 0.007), (0.032, 0.007), (0.031, 0.002), (0.02, 0.002)]
     wheel = s.lathe(s.STEEL, [*rim, (0.019, 0.011), (0.012, 0.011), rim[0]])
     return s.turned(s.join(wheel, s.circled(tooth, 14)), "x", 90, (0, 0, 0.052))
@@ -132,31 +131,16 @@ def duck() -> Geometry:
 
 
 def doughnut() -> Geometry:
-    sprinkles = [
-        s.turned(
-            s.turned(s.box(colour, (0.008, 0.002, 0.002)), "z", 70 * n, (0.026 + n % 4 * 0.004, 0, 0.036)),
-            "z",
-            37 * n,
-        )
-        for n, colour in enumerate((s.WHITE, s.BLUE, s.YELLOW) * 12)
-    ]
-    return s.join(
-        s.ring(s.OAK, 0.032, 0.017, (0, 0, 0.017)), s.ring(s.PINK, 0.032, 0.016, (0, 0, 0.0205)), *sprinkles
-    )
+    dough = s.ring(s.OAK, 0.032, 0.017, (0, 0, 0.017))
+    icing = s.ring(s.PINK, 0.032, 0.016, (0, 0, 0.0205))
+    sprinkles = []
+    for n, colour in enumerate((s.WHITE, s.BLUE, s.YELLOW) * 12):
+        grain, at = s.box(colour, (0.008, 0.002, 0.002)), (0.026 + n % 4 * 0.004, 0, 0.036)
+        sprinkles.append(s.turned(s.turned(grain, "z", 70 * n, at), "z", 37 * n))
+    return s.join(dough, icing, *sprinkles)
 
 
 MODELS = (
-    mug,
-    teapot,
-    bottle,
-    vase,
-    desk_lamp,
-    guitar,
-    hammer,
-    umbrella,
-    laptop,
-    trophy,
-    gear,
-    duck,
-    doughnut,
+    *(mug, teapot, bottle, vase, desk_lamp, guitar, hammer),
+    *(umbrella, laptop, trophy, gear, duck, doughnut),
 )

@@ -14,14 +14,12 @@ def _wheel(radius: float, x: float, y: float) -> Geometry:
 
 def car() -> Geometry:
     roof = [(-1.55, 0.85), (-1.05, 1.42), (0.35, 1.42), (1.05, 0.85)]
+    posts = [(-1.55, -1.05), (-0.3, -0.3), (1.05, 0.35)]
     return s.join(
         s.box(s.RED, (4.1, 1.7, 0.66), (0, 0, 0.6), 0.2),
         s.slab(s.GLASS, roof, 1.4),
         s.box(s.RED, (1.55, 1.48, 0.08), (-0.35, 0, 1.43), 0.04),
-        *(
-            s.mirrored(s.tube(s.RED, [(low, 0.7, 0.85), (high, 0.7, 1.42)], 0.05), "y")
-            for low, high in ((-1.55, -1.05), (-0.3, -0.3), (1.05, 0.35))
-        ),
+        *(s.mirrored(s.tube(s.RED, [(low, 0.7, 0.85), (high, 0.7, 1.42)], 0.05), "y") for low, high in posts),
         s.mirrored(s.ball(s.CREAM, (0.07, 0.18, 0.1), (2.02, 0.52, 0.68)), "y"),
         s.mirrored(s.box(s.SLATE, (0.16, 1.6, 0.14), (2.02, 0, 0.38), 0.06)),
         s.mirrored(_wheel(0.38, 1.28, 0.8)),
@@ -126,18 +124,15 @@ def cactus() -> Geometry:
 def mushroom() -> Geometry:
     spots = [(20, 3), (48, 6), (73, 8)]
     spot = s.ball(s.WHITE, (0.007, 0.007, 0.002), (0, 0, 0.06))
-    cap = s.join(
-        s.lathe(s.RED, s.arc(0.06, 5, 89)), *(s.circled(s.turned(spot, "y", lean), n) for lean, n in spots)
-    )
-    return s.join(
-        s.lathe(s.CREAM, s.curve((0.02, 0), (0.023, 0.02), (0.016, 0.075))), s.moved(cap, (0, 0, 0.065))
-    )
+    rings = (s.circled(s.turned(spot, "y", lean), count) for lean, count in spots)
+    cap = s.join(s.lathe(s.RED, s.arc(0.06, 5, 89)), *rings)
+    stem = s.lathe(s.CREAM, s.curve((0.02, 0), (0.023, 0.02), (0.016, 0.075)))
+    return s.join(stem, s.moved(cap, (0, 0, 0.065)))
 
 
 def house() -> Geometry:
-    window = s.join(
-        s.box(s.WHITE, (1.2, 0.1, 1.2)), s.mirrored(s.box(s.GLASS, (0.48, 0.14, 0.48), (0.28, 0, 0.28)), "xz")
-    )
+    panes = s.mirrored(s.box(s.GLASS, (0.48, 0.14, 0.48), (0.28, 0, 0.28)), "xz")
+    window = s.join(s.box(s.WHITE, (1.2, 0.1, 1.2)), panes)
     roof = [(0, 5.5), (3.6, 2.8), (3.45, 2.6), (0, 5.15), (-3.45, 2.6), (-3.6, 2.8)]
     return s.join(
         s.slab(s.CREAM, [(-3, 0), (3, 0), (3, 3), (0, 5.2), (-3, 3)], 6),

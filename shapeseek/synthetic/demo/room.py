@@ -81,9 +81,8 @@ def _shell() -> Geometry:
     x, y, z = np.diag([WIDTH, DEPTH, HEIGHT])
     origin, shades = np.zeros(3), ("cfa873", "c69d66", "d5b180")
     boards = [s.painted(shades[n % 3], panel(n * y / 22, x, y / 22)) for n in range(22)]
-    walls = [
-        s.painted("e4ded2", panel(at, along, z)) for at, along in ((origin, x), (y, x), (origin, y), (x, y))
-    ]
+    sides = [(origin, x), (y, x), (origin, y), (x, y)]
+    walls = [s.painted("e4ded2", panel(corner, along, z)) for corner, along in sides]
     return s.join(*boards, *walls, s.painted(s.WHITE, panel(z, x, y)))
 
 
@@ -92,9 +91,8 @@ def _scanned(mesh: Geometry, random: np.random.Generator) -> Geometry:
     assert mesh.colours is not None
     normals, areas = face_normals(mesh.vertices, mesh.faces)
     corners = mesh.faces.ravel()
-    apart = Geometry(
-        mesh.vertices[corners], np.arange(len(corners), dtype=np.int32).reshape(-1, 3), mesh.colours[corners]
-    )
+    own_corners = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)
+    apart = Geometry(mesh.vertices[corners], own_corners, mesh.colours[corners])
     lit = _dimmed(apart, np.repeat(0.76 + 0.28 * np.abs(normals @ SUN), 3))
     cloud = sample_surface(lit, round(areas.sum() * POINTS_PER_SQUARE_METRE), random)
     measured = cloud.vertices + random.normal(0, NOISE_METRES, cloud.vertices.shape)

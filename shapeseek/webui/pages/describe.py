@@ -9,8 +9,9 @@ from shapeseek.library import Library
 from shapeseek.search.results import Described
 from shapeseek.store.records import UpOption
 from shapeseek.webui import visit
+from shapeseek.webui.phrases import counted
 from shapeseek.webui.widgets import text, uploads
-from shapeseek.webui.widgets.buffers import Model, shape_model
+from shapeseek.webui.widgets.buffers import Drawable, drawable_shape
 from shapeseek.webui.widgets.details import show_details
 from shapeseek.webui.widgets.gallery import gallery, item_card
 from shapeseek.webui.widgets.options import up_axis
@@ -21,7 +22,7 @@ from shapeseek.webui.workspace import Workspace
 @dataclass(frozen=True)
 class Examined:
     described: Described
-    model: Model
+    drawable: Drawable
     summary: str
     warnings: tuple[str, ...]
 
@@ -44,7 +45,7 @@ def show(workspace: Workspace) -> None:
     examined = visit.remember("examined", (upload.file_id, up), lambda: _examine(library, upload, up))
     view, side = st.columns([3, 2], gap="medium")
     with view:
-        viewer(examined.model, key="upload-view")
+        viewer(examined.drawable, key="upload-view")
     with side:
         text.heading(examined.described.caption)
         text.aside(examined.summary)
@@ -63,5 +64,5 @@ def _examine(library: Library, upload: UploadedFile, up: UpOption) -> Examined:
         described = library.describe(path, up=up, root=path.parent)
     shape = reading.geometry
     parts = (len(shape.vertices), "point") if shape.is_cloud else (len(shape.faces), "triangle")
-    summary = f"{text.dimensions(shape.extent)} · {text.counted(*parts)}"
-    return Examined(described, shape_model(shape, described.up), summary, reading.warnings)
+    summary = f"{text.dimensions(shape.extent)} · {counted(*parts)}"
+    return Examined(described, drawable_shape(shape, described.up), summary, reading.warnings)

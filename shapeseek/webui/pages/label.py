@@ -1,7 +1,6 @@
 """Sort the collection under any list of names, and correct the result."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -10,9 +9,11 @@ from shapeseek.geometry.tables import read_lines
 from shapeseek.library import Library
 from shapeseek.search.labelling import labels_csv
 from shapeseek.search.queries import clean_labels
-from shapeseek.search.results import Labelled, LabelScore
+from shapeseek.search.results import Labelled
 from shapeseek.store.records import Item
 from shapeseek.webui import visit
+from shapeseek.webui.phrases import NONE_OF_THESE, counted, verdict
+from shapeseek.webui.sheet import Sheet
 from shapeseek.webui.widgets import text
 from shapeseek.webui.widgets.component import mount
 from shapeseek.webui.widgets.details import download, show_details
@@ -20,44 +21,7 @@ from shapeseek.webui.widgets.filters import filters
 from shapeseek.webui.widgets.gallery import Card, gallery, item_card, pager
 from shapeseek.webui.workspace import Workspace
 
-NONE_OF_THESE = "(none of these)"
 RUNNERS_UP = 2
-DOUBTFUL = 24
-
-
-@dataclass
-class Sheet:
-    """The model's labels, with the visitor's corrections over them."""
-
-    names: list[str]
-    labelled: list[Labelled]
-    corrections: dict[str, str]
-    """By path."""
-    accept_guesses: bool
-    """Whether an item that no label fits well still gets its best one."""
-
-    def corrected(self) -> list[Labelled]:
-        return [self._correct(item) for item in self.labelled]
-
-    def _correct(self, item: Labelled) -> Labelled:
-        name = self.corrections.get(item.path)
-        if name is None:
-            return replace(item, confident=True) if self.accept_guesses and not item.confident else item
-        if name == NONE_OF_THESE:
-            return replace(item, confident=False)
-        return Labelled(item.path, (LabelScore(name, 1.0),), confident=True)
-
-    def groups(self) -> dict[str, list[Labelled]]:
-        """The largest first, and in each the surest item first."""
-        groups: dict[str, list[Labelled]] = {name: [] for name in self.names}
-        unlabelled: list[Labelled] = []
-        for item in sorted(self.corrected(), key=lambda item: -item.labels[0].score):
-            (groups[item.labels[0].label] if item.confident else unlabelled).append(item)
-        return dict(sorted(groups.items(), key=lambda group: -len(group[1]))) | {NONE_OF_THESE: unlabelled}
-
-    def doubtful(self) -> list[Labelled]:
-        unchecked = (item for item in self.corrected() if item.path not in self.corrections)
-        return sorted(unchecked, key=lambda item: item.labels[0].score)[:DOUBTFUL]
 
 
 def show(workspace: Workspace) -> None:
@@ -127,7 +91,7 @@ def _show_sheet(workspace: Workspace, sheet: Sheet) -> None:
 
 def _gallery(workspace: Workspace, title: str, items: list[Labelled]) -> str | None:
     text.heading(title)
-    text.aside(f"{text.counted(len(items), 'item')}. Click one to see it or to correct its label.")
+    text.aside(f"{counted(len(items), 'item')}. Click one to see it or to correct its label.")
     grid = st.container()
     cards = [_card(workspace.library, item) for item in items[pager(len(items), key=f"page of {title}")]]
     with grid:
@@ -140,15 +104,11 @@ def _card(library: Library, item: Labelled) -> Card:
     return item_card(library, item.path, library.item(item.path).caption, badge)
 
 
-def _verdict(item: Labelled) -> str:
-    return item.labels[0].label if item.confident else NONE_OF_THESE
-
-
 def _correct(sheet: Sheet, item: Item) -> None:
     options = list(dict.fromkeys([*sheet.names, NONE_OF_THESE]))
-    verdict = next(_verdict(one) for one in sheet.corrected() if one.path == item.path)
+    current = next(verdict(one) for one in sheet.corrected() if one.path == item.path)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Label", options, options.index(verdict))
+        name = st.selectbox("Label", options, options.index(current))
         if st.button("Set label", icon=":material/check:"):
             st.session_state["corrections"][item.path] = name
             st.rerun()
@@ -161,4 +121,4 @@ def _keep(workspace: Workspace, sheet: Sheet) -> None:
     if save:
         tagged = workspace.library.save_labels(sheet.corrected())
         workspace.edited()
-        text.notice("success", f"Tagged {text.counted(tagged, 'item')}.")
+        text.notice("success", f"Tagged {counted(tagged, 'item')}.")

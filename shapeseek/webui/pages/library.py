@@ -3,14 +3,17 @@
 import os
 
 import streamlit as st
+from rich import filesize
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.indexer.results import IndexReport
+from shapeseek.library import Library
 from shapeseek.store.columns import printable
 from shapeseek.store.filters import Filter
-from shapeseek.store.records import Status
+from shapeseek.store.records import Item, Status
 from shapeseek.webui import visit
 from shapeseek.webui.background import BackgroundIndexer, Unfinished
+from shapeseek.webui.phrases import counted, found_nothing, index_summary
 from shapeseek.webui.widgets import options, text
 from shapeseek.webui.widgets.details import show_details
 from shapeseek.webui.widgets.gallery import Card, gallery, pager
@@ -48,13 +51,13 @@ def _counts(status: Status) -> None:
         "Scenes": f"{status.scenes:,}",
         "Objects in scenes": f"{status.objects:,}",
         "Failed files": f"{len(status.failed):,}",
-        "Disk use": text.byte_size(status.disk_bytes),
+        "Disk use": filesize.decimal(status.disk_bytes),
     }
     with st.container(horizontal=True, key="totals"):
         for name, value in counts.items():
             st.metric(name, value, border=True)
     if status.outdated:
-        outdated = text.counted(status.outdated, "item")
+        outdated = counted(status.outdated, "item")
         text.notice("info", f"Other weights than today's indexed {outdated}. A rescan refreshes them.")
 
 
@@ -97,14 +100,9 @@ def _progress(indexer: BackgroundIndexer) -> None:
 def _outcome(outcome: IndexReport | Unfinished) -> None:
     if isinstance(outcome, Unfinished):
         text.notice("warning", outcome.reason)
-    elif outcome.indexed or outcome.unchanged or outcome.removed or outcome.failed:
-        text.notice(
-            "warning" if outcome.failed else "success",
-            f"{outcome.indexed:,} indexed, {outcome.unchanged:,} unchanged, "
-            f"{outcome.removed:,} removed, {len(outcome.failed):,} failed.",
-        )
     else:
-        text.notice("warning", "No 3D files were found there.")
+        went_well = not (outcome.failed or found_nothing(outcome))
+        text.notice("success" if went_well else "warning", index_summary(outcome))
 
 
 def _tabs(workspace: Workspace, status: Status) -> None:
@@ -128,7 +126,7 @@ def _folders(workspace: Workspace, status: Status) -> None:
         token = visit.to_token(source.path)
         with rows.container(border=True, horizontal=True, vertical_alignment="center"):
             count = workspace.library.count(Filter(folder=source.path))
-            text.aside(f"{source.path} · {text.counted(count, 'item')}")
+            text.aside(f"{source.path} · {counted(count, 'item')}")
             if st.button("Browse", key=f"browse {token}", icon=":material/grid_view:", type="tertiary"):
                 visit.go_to("search", folder=printable(source.path))
             if not workspace.writable or workspace.indexer.running:
@@ -156,19 +154,17 @@ def _duplicates(workspace: Workspace) -> str | None:
     library = workspace.library
     with st.spinner("Comparing shapes"):
         groups = visit.remember("duplicates", workspace.revision(), library.duplicates)
-    text.aside(
-        f"{text.counted(len(groups), 'group')} with the same geometry, in any format, scale or rotation."
-    )
+    text.aside(f"{counted(len(groups), 'group')} with the same geometry, in any format, scale or rotation.")
     rows, page = st.container(), pager(len(groups), key="group-page", size=GROUPS_A_PAGE)
     picked = None
     for number, group in enumerate(groups[page]):
-        cards = [
-            Card(
-                item.path, library.thumbnail(item.path), text.file_name(item.path), text.byte_size(item.size)
-            )
-            for item in group[:COPIES_SHOWN]
-        ]
+        cards = [_copy_card(library, item) for item in group[:COPIES_SHOWN]]
         with rows.container(border=True):
             text.aside(f"{len(group):,} copies of {group[0].caption}")
             picked = gallery(cards, key=f"copies-{number}", layout="small") or picked
     return picked
+
+
+def _copy_card(library: Library, item: Item) -> Card:
+    size = filesize.decimal(item.size)
+    return Card(item.path, library.thumbnail(item.path), text.file_name(item.path), size)

@@ -111,10 +111,11 @@ def _show_scene(workspace: Workspace, sentence: str, answers: list[Located], foc
 
     view, side = st.columns([5, 2], gap="medium")
     with view:
-        clicked = viewer(scene.model, key="scene-view", target=target, anchors=anchors)
+        clicked = viewer(scene.drawable, key="scene-view", target=target, anchors=anchors)
     with side:
         if sentence and not (answers and answers[0].confident):
-            text.notice("warning", "Nothing fits that well." + " These come closest." * bool(answers))
+            closest = " These come closest." if answers else ""
+            text.notice("warning", f"Nothing fits that well.{closest}")
         if target is None:
             _about_scene(workspace, scene)
         else:

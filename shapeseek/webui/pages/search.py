@@ -13,6 +13,7 @@ from shapeseek.search.results import Hit
 from shapeseek.store.filters import EVERYTHING, Filter
 from shapeseek.store.records import Item
 from shapeseek.webui import visit
+from shapeseek.webui.phrases import counted
 from shapeseek.webui.widgets import text, uploads
 from shapeseek.webui.widgets.details import show_details
 from shapeseek.webui.widgets.filters import filters
@@ -20,6 +21,7 @@ from shapeseek.webui.widgets.gallery import PAGE_SIZE, gallery, item_card, pager
 from shapeseek.webui.workspace import Workspace
 
 MOST_HITS = 10 * PAGE_SIZE
+_BADGES = {"shape": "", "scene": "scene"}
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,14 @@ def show(workspace: Workspace) -> None:
         count, found = len(hits), hits[pager(len(hits), key="page", in_url=True)]
 
     with summary:
-        text.aside(text.counted(count, "item") if query is None else f"Best matches for {query.summary}")
+        text.aside(counted(count, "item") if query is None else f"Best matches for {query.summary}")
         if query is not None and not sentence:
             st.button("Clear", icon=":material/close:", type="tertiary", on_click=_sentence_changed)
     with grid:
         if not found:
             advice = "The library has nothing else." if where == EVERYTHING else "Try with fewer filters."
             text.invitation("Nothing matches", advice)
-        cards = [item_card(library, one.path, one.caption, "scene" * (one.kind == "scene")) for one in found]
+        cards = [item_card(library, one.path, one.caption, _BADGES[one.kind]) for one in found]
         picked = gallery(cards, key="results")
     show_details(workspace, picked)
 

@@ -23,7 +23,7 @@ TEXTURE_PIXELS = 1024
 
 
 @dataclass(frozen=True)
-class Model:
+class Drawable:
     header: Mapping[str, object]
     body: bytes
 
@@ -33,7 +33,7 @@ class Model:
         return b"".join([struct.pack("<I", len(header)), header, self.body])
 
 
-def shape_model(geometry: Geometry, up: SignedAxis) -> Model:
+def drawable_shape(geometry: Geometry, up: SignedAxis) -> Drawable:
     if geometry.is_cloud or len(geometry.faces) > MOST_TRIANGLES:
         geometry = sample_surface(geometry, MOST_POINTS)
     # Centring comes before float32, which would round a georeferenced point to the nearest metre.
@@ -44,12 +44,12 @@ def shape_model(geometry: Geometry, up: SignedAxis) -> Model:
     return _mesh(shape, colours)
 
 
-def scene_model(preview: Preview, labels: Sequence[str]) -> Model:
+def drawable_scene(preview: Preview, labels: Sequence[str]) -> Drawable:
     colours = np.pad(preview.colours, ((0, 0), (0, 1)), constant_values=255)
     return _cloud(preview.points, colours, preview.instance, labels=list(labels))
 
 
-def _cloud(points: np.ndarray, colours: np.ndarray, instance: np.ndarray, **more: object) -> Model:
+def _cloud(points: np.ndarray, colours: np.ndarray, instance: np.ndarray, **more: object) -> Drawable:
     sample = points[:: max(1, len(points) // 10_000)]
     bounds = np.quantile(sample, [0.001, 0.999], axis=0)  # a few stray points must not set the frame
     # On a surface, the gap between points shrinks with the root of their number.
@@ -63,7 +63,7 @@ def _cloud(points: np.ndarray, colours: np.ndarray, instance: np.ndarray, **more
     return _pack(arrays, bounds, pointSize=float(min(4.4 * gap, np.ptp(bounds, axis=0).max() / 50)), **more)
 
 
-def _mesh(mesh: Geometry, colours: np.ndarray) -> Model:
+def _mesh(mesh: Geometry, colours: np.ndarray) -> Drawable:
     """The faces are sorted into runs that share a texture."""
     slots = np.full(len(mesh.faces), -1) if mesh.face_textures is None else mesh.face_textures
     order = np.argsort(slots, kind="stable")
@@ -75,10 +75,10 @@ def _mesh(mesh: Geometry, colours: np.ndarray) -> Model:
     if mesh.uv is not None:
         arrays["uv"] = mesh.uv.astype(np.float32)
     runs = []
-    for slot, first, count in zip(
-        *np.unique(slots[order], return_index=True, return_counts=True), strict=True
-    ):
-        if image := f"texture {slot}" if slot >= 0 else None:
+    used, firsts, counts = np.unique(slots[order], return_index=True, return_counts=True)
+    for slot, first, count in zip(used, firsts, counts, strict=True):
+        image = f"texture {slot}" if slot >= 0 else None
+        if image:
             arrays[image] = _encoded(mesh.textures[slot])
         runs.append({"first": int(first), "count": int(count), "image": image})
     return _pack(arrays, mesh.bounds, runs=runs)
@@ -95,13 +95,13 @@ def _encoded(texture: np.ndarray) -> np.ndarray:
     return np.frombuffer(file.getvalue(), np.uint8)
 
 
-def _pack(arrays: Mapping[str, np.ndarray], bounds: np.ndarray, **more: object) -> Model:
+def _pack(arrays: Mapping[str, np.ndarray], bounds: np.ndarray, **more: object) -> Drawable:
     body, places = bytearray(), []
     for name, array in arrays.items():
         places.append({"name": name, "type": array.dtype.name, "offset": len(body), "count": array.size})
         body += _padded(array.tobytes())
     header = {"arrays": places, "bounds": bounds.ravel().tolist(), **more}
-    return Model({"id": zlib.crc32(body, zlib.crc32(json.dumps(header).encode())), **header}, bytes(body))
+    return Drawable({"id": zlib.crc32(body, zlib.crc32(json.dumps(header).encode())), **header}, bytes(body))
 
 
 def _padded(content: bytes) -> bytes:

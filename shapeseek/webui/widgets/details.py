@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from rich import filesize
 
 from shapeseek.store.records import Item
 from shapeseek.webui import visit
 from shapeseek.webui.widgets import text
-from shapeseek.webui.widgets.buffers import Model, shape_model
+from shapeseek.webui.widgets.buffers import Drawable, drawable_shape
 from shapeseek.webui.widgets.viewer import open_scene, viewer
 from shapeseek.webui.workspace import Workspace
 
@@ -35,17 +36,17 @@ def _contents(workspace: Workspace, path: str, extra: Callable[[Item], None] | N
     # Last, since reading a large file takes a while and the file may be gone.
     with view, text.errors_as_sentences():
         with st.spinner("Reading the file"):
-            model = _model(workspace, workspace.library.item(path))
-        viewer(model, key="details-view")
+            drawable = _drawable(workspace, workspace.library.item(path))
+        viewer(drawable, key="details-view")
 
 
-def _model(workspace: Workspace, item: Item) -> Model:
+def _drawable(workspace: Workspace, item: Item) -> Drawable:
     if item.kind == "scene":
-        return open_scene(workspace, item.path).model
+        return open_scene(workspace, item.path).drawable
     return visit.remember(
         "shape",
         (item.path, item.size, item.up),
-        lambda: shape_model(workspace.library.geometry(item.path), item.up),
+        lambda: drawable_shape(workspace.library.geometry(item.path), item.up),
     )
 
 
@@ -54,7 +55,7 @@ def _facts(item: Item) -> dict[str, str]:
         "Dimensions": text.dimensions(item.extent),
         "Triangles": f"{item.triangles:,}" if item.triangles else "",
         "Points": "" if item.triangles else f"{item.points:,}",
-        "File": f"{item.format.upper()}, {text.byte_size(item.size)}",
+        "File": f"{item.format.upper()}, {filesize.decimal(item.size)}",
         "Path": item.path,
         "Descriptions": " · ".join(item.descriptions),
     }

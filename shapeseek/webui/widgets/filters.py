@@ -22,20 +22,18 @@ def filters(workspace: Workspace, on_change: Callable[[], None] | None = None) -
         formats = left.multiselect("Formats", list(workspace.status().formats), key="format", **shared)
         tags = right.multiselect("Tags", list(workspace.library.tags()), key="tag", **shared)
         folder = st.text_input("In folder", key="folder", placeholder="Anywhere", **shared).strip()
-        bounds: dict[str, Any] = {}
-        for name, (title, one) in _RANGES.items():
-            for column, end, word in zip(st.columns(2), ("min", "max"), ("from", "up to"), strict=True):
-                key = f"{end}_{name}"
-                bounds[key] = column.number_input(
-                    f"{title} {word}",
-                    0 * one,
-                    _LARGEST * one,
-                    None,
-                    one,
-                    key=key,
-                    placeholder="Any",
-                    **shared,
-                )
+        bounds = _bounds(shared | {"placeholder": "Any"})
     for key in ("min_size", "max_size"):
         bounds[key] = None if bounds[key] is None else round(bounds[key] * 1e6)
     return Filter(kind=kind, formats=formats, tags=tags, folder=folder or None, **bounds)
+
+
+def _bounds(shared: dict[str, Any]) -> dict[str, Any]:
+    bounds = {}
+    for name, (title, step) in _RANGES.items():
+        # Streamlit tells whole numbers from fractions by the type of these.
+        scale: dict[str, Any] = {"min_value": 0 * step, "max_value": _LARGEST * step, "step": step}
+        sides = {f"min_{name}": f"{title} from", f"max_{name}": f"{title} up to"}
+        for column, (key, label) in zip(st.columns(2), sides.items(), strict=True):
+            bounds[key] = column.number_input(label, value=None, key=key, **scale, **shared)
+    return bounds

@@ -51,20 +51,9 @@ def file_name(path: str) -> str:
     return printable(os.path.basename(path))  # noqa: PTH119 - a Path for each of 50,000 items is slow
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def dimensions(sides: Iterable[float]) -> str:
     sign = " \N{MULTIPLICATION SIGN} "
     return sign.join(f"{side:.3g}" if side < 100 else f"{side:,.0f}" for side in sides)
-
-
-def byte_size(count: int) -> str:
-    for unit, size in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if count >= size:
-            return f"{count / size:,.1f} {unit}"
-    return counted(count, "byte")
 
 
 def _escaped(words: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from shapeseek.analysis.results import SceneObject
 from shapeseek.webui import visit
-from shapeseek.webui.widgets.buffers import Model, scene_model
+from shapeseek.webui.widgets.buffers import Drawable, drawable_scene
 from shapeseek.webui.widgets.component import mount
 from shapeseek.webui.workspace import Workspace
 
@@ -14,7 +14,7 @@ from shapeseek.webui.workspace import Workspace
 class OpenScene:
     path: str
     objects: tuple[SceneObject, ...]
-    model: Model
+    drawable: Drawable
 
 
 def open_scene(workspace: Workspace, path: str) -> OpenScene:
@@ -23,13 +23,13 @@ def open_scene(workspace: Workspace, path: str) -> OpenScene:
     def load() -> OpenScene:
         objects = workspace.library.objects(path)
         labels = [thing.label for thing in objects]
-        return OpenScene(path, objects, scene_model(workspace.library.preview(path), labels))
+        return OpenScene(path, objects, drawable_scene(workspace.library.preview(path), labels))
 
     return visit.remember("scene", (path, workspace.revision()), load)
 
 
 def viewer(
-    model: Model, *, key: str, target: SceneObject | None = None, anchors: Sequence[SceneObject] = ()
+    drawable: Drawable, *, key: str, target: SceneObject | None = None, anchors: Sequence[SceneObject] = ()
 ) -> int | None:
     """Returns the id of the scene's object that was just clicked."""
     marks = [
@@ -37,5 +37,5 @@ def viewer(
         for thing in (target, *anchors)
         if thing is not None
     ]
-    picked = mount("viewer", model.message(marks), key=key)
+    picked = mount("viewer", drawable.message(marks), key=key)
     return None if picked is None else int(picked)

@@ -70,7 +70,9 @@ def _walk(nodes: list[Json], tops: Iterable[int]) -> list[tuple[int, np.ndarray]
 def _local_matrix(node: Json) -> np.ndarray:
     if "matrix" in node:
         return np.reshape(node["matrix"], (4, 4)).T
-    pose = {name: np.array([node[name]]) for name in ("translation", "rotation", "scale") if name in node}
+    pose: Json = {
+        name: np.array([node[name]]) for name in ("translation", "rotation", "scale") if name in node
+    }
     return _compose(pose)[0]
 
 
