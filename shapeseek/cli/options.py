@@ -54,5 +54,7 @@ def lines_of(file: Path) -> list[str]:
 
 
 def labels_from(labels: str | None, labels_file: Path | None) -> list[str]:
+    from shapeseek.geometry.tables import read_labels
+
     require_one({"--labels": labels, "--labels-file": labels_file})
-    return split_commas(labels or "") if labels_file is None else lines_of(labels_file)
+    return split_commas(labels or "") if labels_file is None else read_labels(labels_file)

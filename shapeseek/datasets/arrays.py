@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -17,12 +18,25 @@ def open_arrays(folder: Path) -> ScanSet:
     sentences: dict[str, list[Sentence]] = defaultdict(list)
     if (queries := folder / "queries.jsonl").exists():
         with failures_named(queries):
-            for query in map(json.loads, filter(str.strip, queries.read_text("utf-8").splitlines())):
-                if query["scene"] not in names:
-                    raise ShapeseekError(f"It asks about {query['scene']}, which has no NPZ beside it.")
-                box = np.array(query["box"], float).reshape(6)
-                sentences[query["scene"]].append(Sentence(query["text"], query.get("kind", ""), box))
+            for scene, sentence in _read_sentences(queries):
+                if scene not in names:
+                    raise ShapeseekError(f"It asks about {scene}, which has no NPZ beside it.")
+                sentences[scene].append(sentence)
     return ScanSet(names, partial(_read_scan, folder, sentences))
+
+
+def _read_sentences(queries: Path) -> Iterator[tuple[str, Sentence]]:
+    for number, line in enumerate(queries.read_bytes().splitlines(), start=1):
+        if not line.strip():
+            continue
+        try:
+            query = json.loads(line)
+            box = np.asarray_chkfinite(query["box"], float).reshape(6)
+            yield query["scene"], Sentence(query["text"].strip(), query.get("kind", ""), box)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise ShapeseekError(
+                f"Line {number} is not a JSON object with a scene, a text and a box of six numbers."
+            ) from None
 
 
 def _read_scan(folder: Path, sentences: dict[str, list[Sentence]], name: str) -> LabelledScan:

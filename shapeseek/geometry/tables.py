@@ -41,20 +41,19 @@ def read_lines(source: Path | bytes) -> list[str]:
     Blank lines and `#` comments are left out, as is a heading such as `label` with any title above it.
     """
     text, name = _read_text(source)
-    lines = [line.strip() for line in text.replace("\xa0", " ").split("\n") if line.strip(DELIMITERS + ' "')]
-    lines = [line for line in lines if not line.startswith(("#", "sep="))]
-    entries = _entries_under_heading(lines)
+    lines = ["" if _is_filler(line) else line.strip() for line in text.split("\n")]
+    entries = _entries_under_heading(lines, name)
     if entries is None:
-        if lines and (all(len(split_cells(line, ";")) > 1 for line in lines) or "\t" in lines[-1]):
-            raise ShapeseekError(
-                f"{name} has several columns, as in {lines[-1]!r}. "
-                "Put one entry on each line, or head the right column `label` or `query`."
-            )
-        entries = [_unquote(line) for line in lines]
-        entries = entries[1:] if entries and entries[0].endswith(":") else entries
-    if not entries:
+        entries = _bare_entries([line for line in lines if line], name)
+    if not (entries := [" ".join(entry.split()) for entry in entries if entry]):
         raise ShapeseekError(f"{name} has no entries. Put one on each line.")
     return entries
+
+
+def read_labels(source: Path | bytes) -> list[str]:
+    """As `read_lines`, but a lone entry is split at its commas, as if it had been typed."""
+    entries = read_lines(source)
+    return entries[0].split(",") if len(entries) == 1 else entries
 
 
 def read_records(
@@ -102,22 +101,34 @@ def _rows_below(lines: list[str], header_line: int, delimiter: str, name: str) -
     return rows
 
 
-def _entries_under_heading(lines: list[str]) -> list[str] | None:
-    for start, line in enumerate(lines[:_MAX_TITLE_ROWS]):
-        # Below the first line, only a title (words, not a word) tells a heading from an entry named "text".
-        if start and " " not in lines[0].strip(DELIMITERS):
-            break
+def _is_filler(line: str) -> bool:
+    """Excel may write `sep=;` first, and a list that was pasted from a chat has fences around it."""
+    return not line.strip(DELIMITERS + ' "\xa0') or line.lstrip().startswith(("#", "sep=", "```"))
+
+
+def _entries_under_heading(lines: list[str], name: str) -> list[str] | None:
+    filled = [(number, line) for number, line in enumerate(lines) if line]
+    # Below the first line, only a title (words, not a word) tells a heading from an entry named "text".
+    may_have_title = filled and len(filled[0][1].strip(DELIMITERS).split()) > 1
+    for number, line in filled[: _MAX_TITLE_ROWS if may_have_title else 1]:
         delimiter = max(DELIMITERS, key=line.count)
         header = [_LIST_HEADINGS.get(_heading(cell)) for cell in split_cells(line, delimiter)]
         place = next((header.index(word) for word in _LIST_HEADINGS.values() if word in header), None)
-        if place is None:
-            continue
-        below = [other for other in lines[start + 1 :] if other != line]
-        if len(header) == 1:
-            return [_unquote(other) for other in below]
-        rows = (split_cells(other, delimiter) for other in below)
-        return [row[place] for row in rows if len(row) > place and row[place]]
+        if place is not None:
+            # In a single column, a comma is part of the entry.
+            rows = _rows_below(lines, number, delimiter if len(header) > 1 else "\t", name)
+            return [row[place].strip(DELIMITERS) for row in rows]
     return None
+
+
+def _bare_entries(lines: list[str], name: str) -> list[str]:
+    if lines and (all(len(split_cells(line, ";")) > 1 for line in lines) or "\t" in lines[-1]):
+        raise ShapeseekError(
+            f"{name} has several columns, as in {lines[-1]!r}. "
+            "Put one entry on each line, or head the right column `label` or `query`."
+        )
+    entries = [_unquote(line) for line in lines]
+    return entries[1:] if entries and entries[0].endswith(":") else entries
 
 
 def _read_text(source: Path | bytes) -> tuple[str, str]:

@@ -59,7 +59,13 @@ def test_s3dis_holds_out_area_5_and_survives_a_stray_byte(tmp_path):
         (write_scannet, "scans/scene0001_00/scene0001_00.aggregation.json", '{"segGroups": []}', "object 0"),
         (write_scannet, "scanrefer/ScanRefer_filtered_val.json", "[{", "val.json cannot be read"),
         (write_s3dis, "Area_5/office_1/Annotations/chair_1.txt", "1 2", "chair_1.txt cannot be read"),
-        (write_arrays, "queries.jsonl", '{"scene": "attic"}', "attic, which has no NPZ"),
+        (write_arrays, "queries.jsonl", '\n{"scene": "den", "text": "a bed"}', "Line 2 is not"),
+        (
+            write_arrays,
+            "queries.jsonl",
+            '{"scene": "loft", "text": "a", "box": [0,0,0,1,1,1]}',
+            "loft, which",
+        ),
         (write_arrays, "den.npz", "text", "den.npz cannot be read"),
     ],
 )

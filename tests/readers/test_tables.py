@@ -1,7 +1,7 @@
 import pytest
 
 from shapeseek.errors import ShapeseekError
-from shapeseek.geometry.tables import read_lines, read_records
+from shapeseek.geometry.tables import read_labels, read_lines, read_records
 
 LABELS = ["chair", "text", "café table, round"]
 COLUMNS = ["path", "description"]
@@ -17,6 +17,9 @@ COLUMNS = ["path", "description"]
         "My furniture list\n\nlabel\nchair\ntext\ncafé table, round\n".encode(),
         "Furniture:\nchair\ntext\ncafé table, round\n".encode(),
         "id;Class\n1;chair\n2;text\n3;café table, round\n".encode(),
+        "```text\nchair\ntext\ncafé table, round\n```\n".encode(),
+        'label\nchair\ntext\n"café table,\nround"\n'.encode(),
+        'id,query\n1,chair\n2,text\n3,"café table,\nround"\n'.encode(),
     ],
 )
 def test_lists(content):
@@ -29,6 +32,7 @@ def test_lists(content):
         (b"\n\n", "no entries"),
         (b"chair;table;lamp", "several columns"),
         (b"1\tchair\n2\ttable", "several columns"),
+        (b"id,query\n\n1,a chair, red", "line 3, has 3 cells"),
         ("chair\ncafé".encode("latin-1"), r"not UTF-8 text \(line 2\)"),
         (b"PK\x03\x04\0\0", "not a text table"),
     ],
@@ -36,6 +40,14 @@ def test_lists(content):
 def test_faulty_lists(content, cause):
     with pytest.raises(ShapeseekError, match=cause):
         read_lines(content)
+
+
+def test_labels_may_all_be_on_one_line():
+    assert (
+        read_labels(b"chair,coffee table\n")
+        == read_labels(b"chair\ncoffee table")
+        == ["chair", "coffee table"]
+    )
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -71,3 +71,10 @@ def test_an_uncertain_choice_of_colour_columns_is_a_warning(tmp_path):
 def test_a_faulty_line_is_named(tmp_path, content, line):
     with pytest.raises(UnreadableFileError, match=f"Line {line} "):
         load(tmp_path / "a.xyz", content)
+
+
+@pytest.mark.parametrize("y", ["1,200.5", "1.200,5", "1 200,5", "\N{MINUS SIGN}3.5", "(3.5)", "3.5-"])
+def test_a_column_of_formatted_numbers_is_refused_and_not_skipped(tmp_path, y):
+    rows = "".join(f"{n};{y};{n * n};255;0;0\n" for n in range(9))
+    with pytest.raises(UnreadableFileError, match="Line 2 lacks the 6 plain numbers"):
+        load(tmp_path / "p.csv", "x;y;z;r;g;b\n" + rows)

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from shapeseek.geometry.tables import read_lines
+from shapeseek.geometry.tables import read_labels
 from shapeseek.library import Library
 from shapeseek.search.labelling import labels_csv
 from shapeseek.search.queries import clean_labels
@@ -61,7 +61,7 @@ def _names() -> list[str]:
     )
     with st.popover("Upload a list", icon=":material/upload_file:"):
         upload = st.file_uploader("One name a line", [".txt", ".csv", ".tsv"], max_upload_size=5)
-    names = re.split("[,;]", typed) + ([] if upload is None else read_lines(upload.getvalue()))
+    names = re.split("[,;]", typed) + ([] if upload is None else read_labels(upload.getvalue()))
     return clean_labels(names) if any(name.strip() for name in names) else []
 
 

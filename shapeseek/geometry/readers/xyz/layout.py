@@ -12,6 +12,11 @@ from shapeseek.geometry.tables import DELIMITERS, split_cells
 _SAMPLE_SIZE = 2**14
 SAMPLE_LINES = 100
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?|\d*[.,]\d+)(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+# These count as numbers so that they are refused. As words they would be skipped, and shift the axes.
+_FORMATTED_NUMBER = re.compile(
+    r"-?\d{1,3}(?:[,.'\s]\d{3})+(?:[.,]\d+)?"  # 1,200.5
+    r"|\N{MINUS SIGN}[\d.,]+|\([\d.,]+\)|[\d.,]+-"  # other ways to write -1.5
+)
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*|//.*")  # #N/A and #DIV/0! are a spreadsheet's missing values
 _FILLER = re.compile(r'\n(?:[ \t;,|"\x1a]*| *\d+ *)(?=\n)')  # empty rows, and PTS's count before each scan
 _UNIT = re.compile(r" *[(\[].*?[)\]]")
@@ -62,7 +67,8 @@ def sample(stream: IO[str]) -> list[str]:
 
 
 def _number_pattern(line: str, delimiter: str | None) -> tuple[bool, ...]:
-    return tuple(bool(_NUMBER.fullmatch(cell)) for cell in split_cells(_COMMENT.sub("", line), delimiter))
+    cells = split_cells(_COMMENT.sub("", line), delimiter)
+    return tuple(bool(_NUMBER.fullmatch(cell) or _FORMATTED_NUMBER.fullmatch(cell)) for cell in cells)
 
 
 def _usual_pattern(lines: list[str], delimiter: str | None) -> tuple[tuple[bool, ...], int]:
