@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -34,6 +33,7 @@ from shapeseek.store.filters import EVERYTHING, Filter, as_list
 from shapeseek.store.neighbours import Indexes
 from shapeseek.store.paths import AnyPath, absolute
 from shapeseek.store.records import KindOption, Status, UpOption
+from shapeseek.store.status import read_status
 
 
 class Library(Browser):
@@ -56,9 +56,10 @@ class Library(Browser):
         folder = path or os.environ.get("SHAPESEEK_LIBRARY") or user_data_path("shapeseek", False) / "library"
         self.path = Path(absolute(Path(folder).expanduser()))
         super().__init__(Database(self.path, database or os.environ.get("SHAPESEEK_DATABASE") or None))
-        make_analyser = (
-            partial(Analyser, weights=weights, device=device) if analyser is None else lambda: analyser
-        )
+
+        def make_analyser() -> Analyser:
+            return analyser or Analyser(weights=weights, device=device)
+
         self._analyser = make_analyser()
         self._indexes = Indexes(self._database)
         self._indexer = Indexer(self._database, self._indexes, self._analyser, make_analyser)
@@ -88,14 +89,13 @@ class Library(Browser):
 
     def import_descriptions(self, table: AnyPath | bytes, *, replace: bool = False) -> ImportReport:
         """Add a CSV's `path` and `description` columns. With `replace`, its items lose their others."""
-        report = descriptions.import_descriptions(
-            self._database, table, self._analyser.embed_texts, replace=replace
-        )
+        embed = self._analyser.embed_texts
+        report = descriptions.import_descriptions(self._database, table, embed, replace=replace)
         self._indexes.descriptions.index.maintain()
         return report
 
     def status(self) -> Status:
-        return catalogue.status(self._database, self._analyser.fingerprint)
+        return read_status(self._database, self._analyser.fingerprint)
 
     def search(
         self,
@@ -123,7 +123,8 @@ class Library(Browser):
         where = where if object is None else where.with_default_kind("shape")
         with self._database.read() as connection:
             hits = ranking.rank(connection, self._indexes.items, vector, k + 1, where)
-        return [hit for hit in hits if like is None or hit.path != absolute(like)][:k]
+        itself = None if like is None else absolute(like)
+        return [hit for hit in hits if hit.path != itself][:k]
 
     def search_many(
         self, texts: Sequence[str], *, k: int = 10, where: Filter = EVERYTHING, words: bool = True
@@ -153,10 +154,9 @@ class Library(Browser):
         k, labels = queries.result_count(k), queries.clean_labels(labels)
         if self.is_empty():
             return []
+        where = where.with_default_kind("shape")
         with self._database.read() as connection:
-            return labelling.label_items(
-                connection, self._analyser, labels, k, where.with_default_kind("shape")
-            )
+            return labelling.label_items(connection, self._analyser, labels, k, where)
 
     def locate(
         self,
@@ -174,11 +174,11 @@ class Library(Browser):
     ) -> list[Located]:
         """The objects that best match a sentence, a picture or a 3D file, or that lie at a point."""
         queries.exactly_one(text=text, image=image, like=like, at=at)
-        k, text = queries.result_count(k), None if text is None else queries.clean_text(text)
+        k = queries.result_count(k)
+        text = None if text is None else queries.clean_text(text)
+        named = [] if scene is None else [absolute(scene)]
         with self._database.read() as connection:
-            chosen = (
-                None if scene is None else {absolute(scene): scenes.scene_id(connection, absolute(scene))}
-            )
+            chosen = {path: scenes.scene_id(connection, path) for path in named}
             if at is not None:
                 return locating.ground_point(connection, chosen, at, k)
             if not scenes.exist(connection):
@@ -200,7 +200,8 @@ class Library(Browser):
         root: AnyPath | None = None,
     ) -> list[Segment]:
         """The objects of any scan. `out` gets its points as a PLY with `instance` and `label`."""
-        path, labels = absolute(scene), None if labels is None else queries.clean_labels(labels)
+        path = absolute(scene)
+        labels = None if labels is None else queries.clean_labels(labels)
         write = None if out is None else output.claim(out, PLY_START, made_from=path)
         geometry: Geometry | None = None
         found: Scene | None
@@ -212,9 +213,8 @@ class Library(Browser):
         assert found is not None
         segments = segmenting.segments_of(found, self._analyser, labels)
         if write is not None:
-            write(
-                segmenting.segmented_ply(geometry or self._as_indexed(path), found.instance, segments, labels)
-            )
+            geometry = geometry or self._as_indexed(path)
+            write(segmenting.segmented_ply(geometry, found.instance, segments, labels))
         return segments
 
     def export_object(self, scene: AnyPath, object: int) -> bytes:

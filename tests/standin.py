@@ -51,9 +51,8 @@ def write_room(path: Path, colours: Sequence[str] = ("red", "green"), offset: fl
     path.parent.mkdir(parents=True, exist_ok=True)
     cube = np.concatenate([CORNERS, np.random.default_rng(0).random((42, 3))])
     points = np.concatenate([*(cube + np.array([2 * i, 0, 0]) for i in range(len(colours))), cube[:10] - 3])
-    paint = np.repeat(
-        [[*COLOURS[name], 1] for name in (*colours, "black")], [50] * len(colours) + [10], axis=0
-    )
+    palette = [[*COLOURS[name], 1] for name in (*colours, "black")]
+    paint = np.repeat(palette, [50] * len(colours) + [10], axis=0)
     path.write_bytes(ply_bytes(Geometry(points + offset, colours=(255 * paint).astype(np.uint8))))
     return path
 
@@ -121,7 +120,9 @@ class StandInAnalyser:
         odds = np.exp(10 * similarities)
         return odds / odds.sum(axis=1, keepdims=True), similarities.max(axis=1) > 0.3
 
-    def name_objects(self, scene: Scene, labels: Sequence[str]) -> list[tuple[str, float]]:
+    def name_objects(self, scene: Scene, labels: Sequence[str] | None) -> list[tuple[str, float]]:
+        if not labels:
+            return [(found.label, found.score) for found in scene.objects]
         scores = np.stack([found.vector for found in scene.objects]) @ self.embed_texts(labels).T
         return [(labels[row.argmax()], row.max()) for row in scores]
 

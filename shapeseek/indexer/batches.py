@@ -72,6 +72,7 @@ def _analyse_batch(
     return outcomes
 
 
-def _key(loaded: Loaded, weights: str) -> bytes:
+def _key(loaded: Loaded, fingerprint: str) -> bytes:
     source = loaded.job.source
-    return hashlib.sha256(loaded.facts.digest + f"{source.kind} {source.up} {weights}".encode()).digest()[:16]
+    options = f"{source.kind} {source.up} {fingerprint}"
+    return hashlib.sha256(loaded.facts.digest + options.encode()).digest()[:16]

@@ -27,13 +27,13 @@ _RETRIES = 5
 
 
 class _Worker:
-    def __init__(self, make_analyser: Callable[[], Analyser], weights: str, cores: int) -> None:
+    def __init__(self, make_analyser: Callable[[], Analyser], fingerprint: str, cores: int) -> None:
         self._analyser = make_analyser()
-        self._weights, self._cores = weights, cores
+        self._fingerprint, self._cores = fingerprint, cores
 
     def process(self, jobs: Sequence[Job], stored_keys: np.ndarray) -> list[list[Outcome]]:
-        if self._analyser.fingerprint != self._weights:
-            raise ModelUnavailableError("A Ray worker has other weights. Install the same ones everywhere.")
+        if self._analyser.fingerprint != self._fingerprint:
+            raise ModelUnavailableError("A Ray worker has other weights or another release of shapeseek.")
 
         def is_stored(key: bytes) -> bool:
             return bool(stored_keys.searchsorted(key, "right") > stored_keys.searchsorted(key, "left"))
@@ -45,16 +45,15 @@ def process_on_ray(
     address: str,
     jobs: Sequence[Job],
     make_analyser: Callable[[], Analyser],
-    weights: str,
+    fingerprint: str,
     stored_keys: Sequence[bytes],
 ) -> Generator[list[Outcome]]:
     """A worker that dies is started again, and is given its files again."""
     with _connected(address):
         count, cores, gpus = _layout()
-        worker = ray.remote(num_cpus=cores, num_gpus=gpus, max_restarts=-1, max_task_retries=_RETRIES)(
-            _Worker
-        )
-        pool = ActorPool([worker.remote(make_analyser, weights, cores) for _ in range(count)])
+        as_actor = ray.remote(num_cpus=cores, num_gpus=gpus, max_restarts=-1, max_task_retries=_RETRIES)
+        worker = as_actor(_Worker)
+        pool = ActorPool([worker.remote(make_analyser, fingerprint, cores) for _ in range(count)])
         keys = ray.put(np.sort(np.array(stored_keys, bytes)))  # a node's workers share one copy of an array
         files_per_task = min(max(len(jobs) // (4 * count), BATCH_FILES), _MOST_FILES_PER_TASK)
         tasks = list(batched(jobs, files_per_task))

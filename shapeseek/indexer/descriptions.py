@@ -29,23 +29,25 @@ def import_descriptions(
     texts_of: dict[int, set[str]] = defaultdict(set)
     for record in records:
         if record["path"] in ids:
-            texts_of[ids[record["path"]]] |= {" ".join(record["description"].split())} - {""}
+            texts = texts_of[ids[record["path"]]]  # even with no text, `replace` applies to it
+            if text := " ".join(record["description"].split()):
+                texts.add(text)
 
     pairs = [(file_id, text) for file_id, texts in texts_of.items() for text in sorted(texts)]
     imported = sum(_add_new(database, batch, embed) for batch in batched(pairs, _BATCH))
     if replace:
         with database.write() as connection:
             notes.keep_only_descriptions(connection, texts_of)
-    failed = tuple(
-        Failure(path, "No item of the library has this path.") for path in sorted(paths - ids.keys())
-    )
+    unknown = sorted(paths - ids.keys())
+    failed = tuple(Failure(path, "No item of the library has this path.") for path in unknown)
     return ImportReport(imported, len(pairs) - imported, failed)
 
 
 def _resolve(connection: Connection, paths: Collection[str], own_folders: list[Path]) -> dict[str, int]:
     """A relative path may start at the table's folder, at the current one, or at an indexed one."""
     ids: dict[str, int] = {}
-    for base in (*own_folders, Path.cwd(), *(Path(source.path) for source in sources.remembered(connection))):
+    indexed = [Path(source.path) for source in sources.remembered(connection)]
+    for base in (*own_folders, Path.cwd(), *indexed):
         spelled = {path: absolute(base / path.replace("\\", "/")) for path in paths if path not in ids}
         found = notes.file_ids(connection, spelled.values())
         ids |= {path: found[full] for path, full in spelled.items() if full in found}

@@ -53,19 +53,9 @@ class _Readers:
 
     def read_jobs(self) -> None:
         while (job := self._next_job()) is not None:
-            result: Loaded | Failed | Exception
-            try:
-                loaded = self._workers.call(
-                    load, job.path, job.source.root, timeout_s=time_limit_s(job.disk_size)
-                )
-                result = Loaded(job, *loaded)
-            except UnreadableFileError as error:
-                result = Failed(job, str(error))
-            except Exception as error:  # no fault of the file's, so it is raised in the caller's thread
-                result = error
-            weight = max(
-                result.memory if isinstance(result, Loaded) else 0, BUDGET_BYTES // _MOST_FILES_AHEAD
-            )
+            result = self._read(job)
+            memory = result.memory if isinstance(result, Loaded) else 0
+            weight = max(memory, BUDGET_BYTES // _MOST_FILES_AHEAD)
             self._release(_GROWTH_WHEN_READ * job.disk_size - weight)  # the estimate gives way to the truth
             self._ready.put((result, weight))
 
@@ -81,6 +71,15 @@ class _Readers:
             self._pending.clear()
             self._room.notify_all()
         self._workers.close()
+
+    def _read(self, job: Job) -> Loaded | Failed | Exception:
+        timeout_s = time_limit_s(job.disk_size)
+        try:
+            return Loaded(job, *self._workers.call(load, job.path, job.source.root, timeout_s=timeout_s))
+        except UnreadableFileError as error:
+            return Failed(job, str(error))
+        except Exception as error:  # no fault of the file's, so it is raised in the caller's thread
+            return error
 
     def _next_job(self) -> Job | None:
         with self._room:

@@ -13,19 +13,19 @@ from shapeseek.store import ledger, schema
 from shapeseek.store.columns import pack_vector
 
 
-def write(connection: Connection, batch: Sequence[Done], weights: str) -> set[str]:
+def write(connection: Connection, batch: Sequence[Done], fingerprint: str) -> set[str]:
     """Returns the paths that have the analysis that they had before."""
     rows = []
     for done in batch:
         analysis_id = ledger.analysis_with(connection, done.key)
         if analysis_id is None:
             assert done.analysis is not None, "analyses are only deleted under the indexer's lock"
-            analysis_id = ledger.add_analysis(connection, *_analysis_rows(done, done.analysis, weights))
-        rows.append({**_file_row(done, weights), "analysis_id": analysis_id})
+            analysis_id = ledger.add_analysis(connection, *_analysis_rows(done, done.analysis, fingerprint))
+        rows.append({**_file_row(done, fingerprint), "analysis_id": analysis_id})
     return ledger.put_files(connection, rows)
 
 
-def _file_row(done: Done, weights: str) -> ledger.Values:
+def _file_row(done: Done, fingerprint: str) -> ledger.Values:
     job, facts = done.job, done.facts
     return {
         "path": job.path,
@@ -33,18 +33,18 @@ def _file_row(done: Done, weights: str) -> ledger.Values:
         "format": PurePath(job.path).suffix.lower().lstrip("."),
         "size": facts.size,
         "stamp": job.stamp,
-        "recipe": staleness.recipe(job.source, weights),
+        "recipe": staleness.recipe(job.source, fingerprint),
         "side_files": facts.side_files,
         "warnings": facts.warnings,
         "digest": facts.digest,
     }
 
 
-def _analysis_rows(done: Done, analysis: Analysis, weights: str) -> tuple[ledger.Values, ledger.Parts]:
+def _analysis_rows(done: Done, analysis: Analysis, fingerprint: str) -> tuple[ledger.Values, ledger.Parts]:
     facts = done.facts
     row = {
         "key": done.key,
-        "weights": weights,
+        "weights": fingerprint,
         "kind": analysis.kind,
         "caption": analysis.caption,
         "up": analysis.up,
@@ -54,10 +54,9 @@ def _analysis_rows(done: Done, analysis: Analysis, weights: str) -> tuple[ledger
         "longest_side": max(facts.extent),
         "has_colour": facts.has_colour,
     }
+    signature = facts.signature.astype("<f4").tobytes()
     parts: ledger.Parts = {
-        schema.embeddings: [
-            {"vector": pack_vector(analysis.vector), "signature": facts.signature.astype("<f4").tobytes()}
-        ],
+        schema.embeddings: [{"vector": pack_vector(analysis.vector), "signature": signature}],
         schema.thumbnails: [{"jpeg": analysis.thumbnail}],
     }
     if (scene := analysis.scene) is not None:

@@ -11,9 +11,8 @@ def read_one(workers: Workers, path: AnyPath, root: AnyPath | None = None) -> Re
     """An archive stands for the one model in it."""
     place = absolute(path)
     if not (file := file_on_disk(place)).is_file():
-        raise UnreadableFileError(
-            f"{file} is a folder, not a 3D file." if file.is_dir() else f"There is no file {file}."
-        )
+        problem = f"{file} is a folder, not a 3D file." if file.is_dir() else f"There is no file {file}."
+        raise UnreadableFileError(problem)
     try:
         own_root = None if root is None else absolute(root)
         return workers.call(_read, place, own_root, timeout_s=time_limit_s(file.stat().st_size))

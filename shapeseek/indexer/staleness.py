@@ -10,9 +10,9 @@ from shapeseek.store.paths import file_on_disk, is_within
 from shapeseek.store.records import Source, UpOption
 
 
-def recipe(source: Source, weights: str) -> str:
+def recipe(source: Source, fingerprint: str) -> str:
     """Everything but the files themselves that an item depends on."""
-    return f"{READER_VERSION} {source.kind} {source.up} {weights}"
+    return f"{READER_VERSION} {source.kind} {source.up} {fingerprint}"
 
 
 def _is_unedited(known: Known, current_stamp: str) -> bool:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from sqlalchemy import Connection
+
 from shapeseek.analysis.results import Preview, Scene, SceneObject
 from shapeseek.search.duplicates import find_duplicates
 from shapeseek.search.results import Labelled
@@ -45,16 +47,7 @@ class Browser:
     def objects(self, scene: AnyPath) -> tuple[SceneObject, ...]:
         """The objects of an indexed scene, each with its thumbnail, in order of id."""
         with self._database.read() as connection:
-            rows = scenes.objects_of(
-                connection, scenes.scene_id(connection, absolute(scene)), thumbnails=True
-            )
-        vectors = unpack_vectors(row.vector for row in rows)
-        return tuple(
-            SceneObject(
-                row.number, row.label, row.caption, row.score, row.box, row.upright_box, vector, row.thumbnail
-            )
-            for row, vector in zip(rows, vectors, strict=True)
-        )
+            return _objects(connection, scenes.scene_id(connection, absolute(scene)))
 
     def preview(self, scene: AnyPath) -> Preview:
         """A sample of an indexed scene to draw, in the frame of its objects' `upright_box`."""
@@ -87,5 +80,22 @@ class Browser:
 
     def _stored_scene(self, path: str) -> Scene:
         with self._database.read() as connection:
-            instance = scenes.instance(connection, scenes.scene_id(connection, path))
-        return Scene(self.objects(path), instance, self.preview(path))
+            scene = scenes.scene_id(connection, path)
+            preview = Preview(**scenes.preview(connection, scene))
+            return Scene(_objects(connection, scene), scenes.instance(connection, scene), preview)
+
+
+def _objects(connection: Connection, scene: int) -> tuple[SceneObject, ...]:
+    return tuple(
+        SceneObject(
+            id=row.number,
+            label=row.label,
+            caption=row.caption,
+            score=row.score,
+            box=row.box,
+            upright_box=row.upright_box,
+            vector=unpack_vectors([row.vector])[0],
+            thumbnail=row.thumbnail,
+        )
+        for row in scenes.objects_of(connection, scene, thumbnails=True)
+    )

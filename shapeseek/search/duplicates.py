@@ -22,7 +22,8 @@ def find_duplicates(connection: Connection, where: Filter) -> list[list[Item]]:
     members = defaultdict(list)
     for path, group in zip(paths, _group(signatures).tolist(), strict=True):
         members[group].append(path)
-    groups = sorted((sorted(g) for g in members.values() if len(g) > 1), key=lambda g: (-len(g), g[0]))
+    groups = [sorted(group) for group in members.values() if len(group) > 1]
+    groups.sort(key=lambda group: (-len(group), group[0]))
     items = catalogue.at_paths(connection, [path for group in groups for path in group])
     return [[items[path] for path in group] for group in groups]
 

@@ -37,16 +37,15 @@ def label_items(
 ) -> list[Labelled]:
     label_vectors = analyser.embed_labels(labels)
     names = np.array(labels, object)
-    labelled = []
+    labelled: list[Labelled] = []
     for rows in catalogue.scan(connection, embeddings.c.vector, where):
         paths, vectors = zip(*rows, strict=True)
         probabilities, confident = analyser.label_probabilities(unpack_vectors(vectors), label_vectors)
         best = np.argsort(-probabilities, axis=1)[:, :k]
         scores = np.take_along_axis(probabilities, best, axis=1)
-        for path, own, own_scores, sure in zip(
-            paths, names[best].tolist(), scores.tolist(), confident.tolist(), strict=True
-        ):
-            labelled.append(Labelled(path, tuple(map(LabelScore, own, own_scores)), sure))
+        ranked = zip(names[best].tolist(), scores.tolist(), strict=True)
+        best_labels = [tuple(map(LabelScore, own_names, own_scores)) for own_names, own_scores in ranked]
+        labelled += map(Labelled, paths, best_labels, confident.tolist())
     return sorted(labelled, key=lambda item: item.path)
 
 

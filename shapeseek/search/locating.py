@@ -1,6 +1,7 @@
 """Finding objects in indexed scenes. The backbone never runs again: all it needs is stored."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 from sqlalchemy import Connection, Row
@@ -25,7 +26,8 @@ def candidate_scenes(
     """The scenes with the objects most like the prompt's target: their ids by path."""
     count = max(k, _FEWEST_SCENES)
     nearest = objects.nearest(connection, prompt.target, _OBJECTS_PER_SCENE * count, where)
-    return dict(list({row.path: row.analysis_id for _, row in nearest}.items())[:count])
+    ids = {row.path: row.analysis_id for _, row in nearest}
+    return dict(islice(ids.items(), count))
 
 
 def ground(
@@ -45,9 +47,9 @@ def ground(
 
 
 def ground_point(
-    connection: Connection, scene_ids: dict[str, int] | None, point: Sequence[float], k: int
+    connection: Connection, scene_ids: dict[str, int], point: Sequence[float], k: int
 ) -> list[Located]:
-    if scene_ids is None:
+    if len(scene_ids) != 1:
         raise ShapeseekError("A location means something in one scene only. Say which scene.")
     ((path, scene),) = scene_ids.items()
     if len(point) != 3 or not np.isfinite(point).all():

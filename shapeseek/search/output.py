@@ -31,9 +31,8 @@ def claim(path: AnyPath, start: bytes, *, made_from: AnyPath | None = None) -> C
 
 def _is_earlier_result(target: Path, start: bytes, made_from: AnyPath | None) -> bool:
     try:
-        if not target.is_file() or (
-            made_from is not None and target.samefile(file_on_disk(absolute(made_from)))
-        ):
+        is_input = made_from is not None and target.samefile(file_on_disk(absolute(made_from)))
+        if is_input or not target.is_file():
             return False
         with target.open("rb") as file:
             return file.read(len(start)) in (start, b"")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Picture: TypeAlias = "AnyPath | IO[bytes] | Image"
 
-_MOST_RESULTS = 100_000_000  # more than any library has, and few enough for every database's LIMIT
+_MOST_RESULTS = 100_000_000  # more than any library has, and small enough for SQL when multiplied
 _LONGEST_TEXT = 4000  # the encoder reads the first 64 tokens
 
 
@@ -37,8 +37,8 @@ def clean_text(text: str) -> str:
 def clean_labels(labels: Sequence[str]) -> list[str]:
     """Without blanks and repeats, which would split a label's probability."""
     distinct: dict[str, str] = {}
-    for label in filter(str.strip, as_list(labels)):
-        distinct.setdefault(clean_text(label).casefold(), clean_text(label))
+    for label in map(clean_text, filter(str.strip, as_list(labels))):
+        distinct.setdefault(label.casefold(), label)
     if not distinct:
         raise ShapeseekError("The list of labels is empty.")
     return list(distinct.values())

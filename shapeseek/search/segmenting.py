@@ -12,8 +12,7 @@ from shapeseek.search.results import Segment
 
 
 def segments_of(scene: Scene, analyser: Analyser, labels: Sequence[str] | None) -> list[Segment]:
-    own_names = [(found.label, found.score) for found in scene.objects]
-    names = own_names if labels is None else analyser.name_objects(scene, labels)
+    names = analyser.name_objects(scene, labels)
     return [
         Segment(found.id, label, found.caption, float(score), _plain(found.box))
         for found, (label, score) in zip(scene.objects, names, strict=True)

@@ -22,10 +22,9 @@ def embed_captions(
             packed |= {row.caption: row.vector for row in stored}
         if new := [caption for caption in batch if caption not in packed]:
             packed |= zip(new, map(pack_vector, embed(new)), strict=True)
+            rows = [{"caption": caption, "vector": packed[caption]} for caption in new]
             with database.write() as connection:
                 # Another reader may have stored some of them in the meantime.
                 connection.execute(delete(caption_vectors).where(caption_vectors.c.caption.in_(new)))
-                connection.execute(
-                    insert(caption_vectors), [{"caption": c, "vector": packed[c]} for c in new]
-                )
+                connection.execute(insert(caption_vectors), rows)
     return unpack_vectors(packed[caption] for caption in captions)

@@ -9,17 +9,14 @@ import numpy as np
 from sqlalchemy import Column, ColumnElement, Connection, Row, func, select
 
 from shapeseek.errors import ShapeseekError
-from shapeseek.store import sources
 from shapeseek.store.batches import batched
 from shapeseek.store.columns import fitting, unpack_vectors
-from shapeseek.store.database import Database
 from shapeseek.store.filters import ITEMS, Filter
-from shapeseek.store.records import Item, Status
-from shapeseek.store.schema import analyses, descriptions, embeddings, files, objects, tags, thumbnails
+from shapeseek.store.records import Item
+from shapeseek.store.schema import analyses, descriptions, embeddings, files, tags, thumbnails
 
-_ITEM_COLUMNS = [
-    column for column in (*files.c, *analyses.c) if column.name in {field.name for field in fields(Item)}
-]
+_ITEM_FIELDS = {field.name for field in fields(Item)}
+_ITEM_COLUMNS = [column for column in (*files.c, *analyses.c) if column.name in _ITEM_FIELDS]
 
 
 def not_indexed(path: str) -> ShapeseekError:
@@ -96,28 +93,3 @@ def scan(connection: Connection, column: Column[Any], where: Filter) -> Iterator
     """The path and one column of `embeddings` for every item, a few thousand at a time."""
     query = select(files.c.path, column).select_from(ITEMS.join(embeddings)).where(where.condition())
     return connection.execute(query.execution_options(yield_per=4096)).partitions()
-
-
-def status(database: Database, weights: str) -> Status:
-    with database.read() as connection:
-        groups = (analyses.c.kind, files.c.format, analyses.c.weights)
-        counts = connection.execute(
-            select(*groups, func.count().label("n")).select_from(ITEMS).group_by(*groups)
-        ).all()
-        formats: defaultdict[str, int] = defaultdict(int)
-        for row in counts:
-            formats[row.format] += row.n
-        count_of = select(func.count()).select_from
-        return Status(
-            library=database.name,
-            shapes=sum(row.n for row in counts if row.kind == "shape"),
-            scenes=sum(row.n for row in counts if row.kind == "scene"),
-            objects=connection.execute(count_of(ITEMS.join(objects))).scalar_one(),
-            descriptions=connection.execute(count_of(ITEMS.join(descriptions))).scalar_one(),
-            outdated=sum(row.n for row in counts if row.weights != weights),
-            formats=dict(sorted(formats.items())),
-            sources=tuple(sources.remembered(connection)),
-            failed=tuple(sources.failed(connection)),
-            ignored=tuple(sources.ignored_paths(connection)),
-            disk_bytes=database.disk_bytes(),
-        )

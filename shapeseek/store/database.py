@@ -65,16 +65,17 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One snapshot of the library, whatever is written meanwhile."""
+        begin = "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
         with self._connection() as connection:
-            connection.exec_driver_sql(
-                "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            )
+            connection.exec_driver_sql(begin)
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All or nothing, and one writer at a time, so that ids appear in rising order."""
-        with self._exclusive() as connection:
+        begin = "BEGIN IMMEDIATE" if self._is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
+        with self._connection() as connection:
+            connection.exec_driver_sql(begin)
             yield connection
             connection.execute(insert(commits).values(token=secrets.randbits(63)))
 
@@ -89,9 +90,8 @@ class Database:
             yield
 
     def disk_bytes(self) -> int:
-        in_folder = sum(
-            f.stat().st_size for name in ("library.sqlite*", "*.faiss") for f in self.folder.glob(name)
-        )
+        own_files = [*self.folder.glob("library.sqlite*"), *self.folder.glob("*.faiss")]
+        in_folder = sum(file.stat().st_size for file in own_files)
         if self._is_sqlite:
             return in_folder
         with self.read() as connection:
@@ -108,14 +108,6 @@ class Database:
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0].rstrip(".")
             raise ShapeseekError(f"The library at {self.name} cannot be used: {cause}.") from error
-
-    @contextmanager
-    def _exclusive(self) -> Iterator[Connection]:
-        with self._connection() as connection:
-            connection.exec_driver_sql(
-                "BEGIN IMMEDIATE" if self._is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
-            )
-            yield connection
 
     def _revision(self) -> str | None:
         """Asked without Alembic, which takes longer to import than most commands take to run."""
@@ -144,9 +136,8 @@ def _connect(location: str | URL) -> Engine:
         raise ShapeseekError("The database must be a URL like postgresql://user@host/name.") from error
     if url.get_backend_name() == "sqlite":
         # Without an isolation level, sqlite3 leaves it to us to say where a transaction begins.
-        engine = create_engine(
-            url, connect_args={"isolation_level": None, "timeout": _WAIT_FOR_WRITER_S}, **_POOL
-        )
+        options = {"isolation_level": None, "timeout": _WAIT_FOR_WRITER_S}
+        engine = create_engine(url, connect_args=options, **_POOL)
         event.listen(engine, "connect", _configure_sqlite)
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):

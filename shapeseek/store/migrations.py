@@ -24,7 +24,7 @@ def upgrade(connection: Connection, library_name: str) -> None:
     if current is not None and current not in known:
         raise ShapeseekError(
             f"The library at {library_name} was made by a newer release of shapeseek (format {current}). "
-            "Upgrade with: pip install --upgrade shapeseek"
+            "Upgrade shapeseek to open it."
         )
     config.attributes["connection"] = connection
     command.upgrade(config, "head")

@@ -13,16 +13,16 @@ from shapeseek.store.columns import pack_vector, printable
 from shapeseek.store.filters import ITEMS, Filter
 from shapeseek.store.schema import descriptions, files, tags
 
-LONGEST_TAG = 200
+_LONGEST_TAG = 200
 
 
 def file_ids(connection: Connection, paths: Iterable[str]) -> dict[str, int]:
     """The ids of those paths that are in the library."""
     query = select(files.c.path, files.c.id).select_from(ITEMS)
-    rows = (
-        row for batch in batched(paths) for row in connection.execute(query.where(files.c.path.in_(batch)))
-    )
-    return {row.path: row.id for row in rows}
+    ids: dict[str, int] = {}
+    for batch in batched(paths):
+        ids |= {row.path: row.id for row in connection.execute(query.where(files.c.path.in_(batch)))}
+    return ids
 
 
 def _file_ids_within(connection: Connection, paths: Collection[str]) -> set[int]:
@@ -39,8 +39,8 @@ def _file_ids_within(connection: Connection, paths: Collection[str]) -> set[int]
 
 def _tidy(tag: str) -> str:
     tidied = " ".join(printable(tag).split())
-    if not 0 < len(tidied) <= LONGEST_TAG:
-        raise ShapeseekError(f"A tag must have 1 to {LONGEST_TAG} characters.")
+    if not 0 < len(tidied) <= _LONGEST_TAG:
+        raise ShapeseekError(f"A tag must have 1 to {_LONGEST_TAG} characters.")
     return tidied
 
 
@@ -55,10 +55,8 @@ def retag(connection: Connection, paths: Collection[str], add: Iterable[str], re
 
 def _retag(connection: Connection, ids: Sequence[int], added: set[str], removed: set[str]) -> None:
     connection.execute(delete(tags).where(tags.c.file_id.in_(ids), tags.c.tag.in_(added | removed)))
-    if added:
-        connection.execute(
-            insert(tags), [{"file_id": file_id, "tag": tag} for file_id in ids for tag in added]
-        )
+    if rows := [{"file_id": file_id, "tag": tag} for file_id in ids for tag in added]:
+        connection.execute(insert(tags), rows)
     words.refresh(connection, ids)
 
 
@@ -76,9 +74,8 @@ def unknown_descriptions(connection: Connection, pairs: Sequence[tuple[int, str]
 def add_descriptions(
     connection: Connection, pairs: Sequence[tuple[int, str]], vectors: Mapping[str, np.ndarray]
 ) -> None:
-    rows = [
-        {"file_id": file_id, "text": text, "vector": pack_vector(vectors[text])} for file_id, text in pairs
-    ]
+    packed = {text: pack_vector(vector) for text, vector in vectors.items()}
+    rows = [{"file_id": file_id, "text": text, "vector": packed[text]} for file_id, text in pairs]
     connection.execute(insert(descriptions), rows)
     words.refresh(connection, {file_id for file_id, _ in pairs})
 
@@ -94,11 +91,11 @@ def keep_only_descriptions(connection: Connection, kept: Mapping[int, Collection
 def copy(connection: Connection, *, giver: int, heir: int) -> None:
     """Give one file's tags and descriptions to another."""
     had = texts_by_file(connection, descriptions.c.text, [heir])[heir]
-    given = select(literal(heir), descriptions.c.text, descriptions.c.vector).where(
-        descriptions.c.file_id == giver, descriptions.c.text.not_in(had)
-    )
+    given = select(literal(heir), descriptions.c.text, descriptions.c.vector)
+    given = given.where(descriptions.c.file_id == giver, descriptions.c.text.not_in(had))
     connection.execute(insert(descriptions).from_select(["file_id", "text", "vector"], given))
-    _retag(connection, [heir], set(texts_by_file(connection, tags.c.tag, [giver])[giver]), set())
+    given_tags = texts_by_file(connection, tags.c.tag, [giver])[giver]
+    _retag(connection, [heir], added=set(given_tags), removed=set())
 
 
 def clear(connection: Connection, file_id: int) -> None:

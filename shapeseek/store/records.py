@@ -59,7 +59,7 @@ class Status:
     objects: int
     descriptions: int
     outdated: int
-    """Items made with other weights than the current ones. `index` refreshes them."""
+    """Items made with other weights or an earlier version of the analysis. `index` refreshes them."""
     formats: dict[str, int]
     sources: tuple[Source, ...]
     failed: tuple[Failure, ...]

@@ -1,10 +1,9 @@
 """Reading the objects of indexed scenes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, Connection, Row, exists, select
+from sqlalchemy import Connection, Row, exists, select
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.store import catalogue
@@ -37,12 +36,8 @@ def one_object(connection: Connection, path: str, number: int) -> Row:
 
 
 def preview(connection: Connection, scene: int) -> dict[str, np.ndarray]:
-    return _arrays(connection, scenes.c.preview, scene)
+    return connection.execute(select(scenes.c.preview).where(scenes.c.id == scene)).scalar_one()
 
 
 def instance(connection: Connection, scene: int) -> np.ndarray:
-    return _arrays(connection, scenes.c.masks, scene)["instance"]
-
-
-def _arrays(connection: Connection, column: Column[Any], scene: int) -> dict[str, np.ndarray]:
-    return connection.execute(select(column).where(scenes.c.id == scene)).scalar_one()
+    return connection.execute(select(scenes.c.masks).where(scenes.c.id == scene)).scalar_one()["instance"]

@@ -31,16 +31,12 @@ def test_migrations_and_models_agree(database):
 
 @pytest.mark.parametrize("revision", [script.revision for script in SCRIPTS.walk_revisions()])
 def test_a_library_of_every_format_opens_and_answers(revision, tmp_path, stand_in):
-    (tmp_path / "library.sqlite").write_bytes(
-        gzip.decompress((FORMATS / f"{revision}.sqlite.gz").read_bytes())
-    )
+    packed = (FORMATS / f"{revision}.sqlite.gz").read_bytes()
+    (tmp_path / "library.sqlite").write_bytes(gzip.decompress(packed))
     with Library(tmp_path, analyser=stand_in) as library:
         item = library.item(library.search("red box")[0].path)
-        assert (item.caption, item.tags, item.descriptions) == (
-            "a red tall box",
-            ("oak",),
-            ("my first print",),
-        )
+        assert item.caption == "a red tall box"
+        assert (item.tags, item.descriptions) == (("oak",), ("my first print",))
         assert library.describe(item.path).descriptions[0].text == "a red tall box"
         (found,) = library.locate("green box", k=1)
         assert (found.box, len(library.preview(found.scene).points)) == ((2, 0, 0, 3, 1, 1), 110)
