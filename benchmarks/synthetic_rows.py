@@ -9,6 +9,9 @@ import numpy as np
 from PIL import Image
 from sqlalchemy import Connection, Table, func, insert, select
 
+from shapeseek.analysis.analyser import Analyser
+from shapeseek.analysis.results import Analysis
+from shapeseek.geometry.types import Geometry
 from shapeseek.indexer import staleness
 from shapeseek.indexer.stamps import stamp_of
 from shapeseek.store import ledger, schema, words
@@ -40,7 +43,8 @@ class Clusters:
         self._spread = ((np.arange(DIMENSIONS) + 5)[:, None] ** -0.6 * basis).astype(np.float32)
         families = self._noise(world, 60)
         self._kinds = _unit(families[world.integers(60, size=3000)] + 1.2 * self._noise(world, 3000))
-        self._frequencies = 1 / np.arange(10, 3010) / (1 / np.arange(10, 3010)).sum()
+        commonness = 1 / np.arange(10, 3010)
+        self._frequencies = commonness / commonness.sum()
         self._chance = np.random.default_rng([1, seed])
 
     def items(self, count: int) -> np.ndarray:
@@ -57,8 +61,24 @@ class Clusters:
         return _unit(chance.standard_normal((count, DIMENSIONS), np.float32) @ self._spread)
 
 
+class InstantAnalyser(Analyser):
+    """Answers with synthetic vectors, so that indexing with it times everything but the model."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._clusters, self._jpeg = Clusters(), _thumbnail()
+
+    def analyse(self, geometries: Sequence[Geometry], **_options: str) -> list[Analysis]:
+        vectors = self._clusters.items(len(geometries))
+        return [Analysis(vector, "a shape", self._jpeg, "z") for vector in vectors]
+
+
+def _noun(number: int) -> str:
+    return NOUNS[number // 7 % len(NOUNS)]
+
+
 def synthetic_path(folder: str, number: int) -> str:
-    name = f"{NOUNS[number // 7 % len(NOUNS)]}_{number}.{FORMATS[number % len(FORMATS)]}"
+    name = f"{_noun(number)}_{number}.{FORMATS[number % len(FORMATS)]}"
     return os.path.join(folder, f"set{number // 1000}", name)  # noqa: PTH118 - a million Paths are slow
 
 
@@ -76,11 +96,8 @@ def fill_library(
     """
     with database.read() as connection:
         clusters = Clusters(seed=_next_id(connection, schema.analyses))
-    for kind, numbers, size in [
-        ("shape", range(shapes), 5000),
-        ("scene", range(shapes, shapes + scenes), 100),
-    ]:
-        for batch in batched(numbers, size):
+    for kind, first, count, batch_size in [("shape", 0, shapes, 5000), ("scene", shapes, scenes, 100)]:
+        for batch in batched(range(first, first + count), batch_size):
             with database.write() as connection:
                 ids = _add_analyses(connection, batch, kind, weights, clusters)
                 _add_files(connection, batch, ids, folder, weights)
@@ -107,18 +124,19 @@ def _thumbnail() -> bytes:
 def _add_analyses(
     connection: Connection, numbers: list[int], kind: str, weights: str, clusters: Clusters
 ) -> range:
-    same = {
-        "weights": weights,
-        "kind": kind,
-        "up": "z",
-        "extent": (1, 1, 1),
-        "longest_side": 1,
-        "has_colour": True,
-    }
     rows = [
-        same
-        | {"key": secrets.token_bytes(16), "caption": f"a {NOUNS[number // 7 % len(NOUNS)]}"}
-        | dict.fromkeys(("triangles", "points"), 100 + number * 7919 % 10_000)
+        {
+            "key": secrets.token_bytes(16),
+            "weights": weights,
+            "kind": kind,
+            "caption": f"a {_noun(number)}",
+            "up": "z",
+            "triangles": 100 + number * 7919 % 10_000,
+            "points": 100,
+            "extent": (1, 1, 1),
+            "longest_side": 1,
+            "has_colour": True,
+        }
         for number in numbers
     ]
     ids = _insert(connection, schema.analyses, rows)
@@ -135,15 +153,19 @@ def _add_analyses(
 def _add_files(
     connection: Connection, numbers: list[int], analysis_ids: range, folder: str, weights: str
 ) -> None:
-    same = {"root": folder, "recipe": staleness.recipe(Source(folder, folder), weights), "arrived": False}
+    recipe = staleness.recipe(Source(folder, folder), weights)
     rows = [
-        same
-        | {
+        {
             "path": (path := synthetic_path(folder, number)),
-            "stamp": stamp_of(path),
             "analysis_id": analysis_id,
+            "root": folder,
+            "format": path.rpartition(".")[2],
+            "size": 1000 + number,
+            "stamp": stamp_of(path),
+            "recipe": recipe,
+            "digest": secrets.token_bytes(16),
+            "arrived": False,
         }
-        | {"format": path.rpartition(".")[2], "size": 1000 + number, "digest": secrets.token_bytes(16)}
         for number, analysis_id in zip(numbers, analysis_ids, strict=True)
     ]
     ids = _insert(connection, schema.files, rows)
@@ -157,24 +179,21 @@ def _add_objects(connection: Connection, scene_ids: range, clusters: Clusters) -
         corners = chance.random((OBJECTS_PER_SCENE, 3)) * (6, 5, 1)
         boxes = np.hstack([corners, corners + chance.uniform(0.2, 1.5, corners.shape)]).tolist()
         instance = np.arange(OBJECTS_PER_SCENE, dtype=np.int32)
-        preview = {
-            "points": corners.astype(np.float32),
-            "colours": np.uint8(corners * 40),
-            "instance": instance,
-        }
-        connection.execute(
-            insert(schema.scenes), {"id": scene, "preview": preview, "masks": {"instance": instance}}
-        )
+        colours, masks = np.uint8(corners * 40), {"instance": instance}
+        preview = {"points": corners.astype(np.float32), "colours": colours, "instance": instance}
+        connection.execute(insert(schema.scenes), {"id": scene, "preview": preview, "masks": masks})
         rows = [
             {
                 "analysis_id": scene,
                 "number": number,
+                "label": NOUNS[number % len(NOUNS)],
+                "caption": NOUNS[number % len(NOUNS)],
                 "score": 0.9,
+                "box": box,
+                "upright_box": box,
                 "vector": pack_vector(vector),
                 "thumbnail": jpeg,
             }
-            | dict.fromkeys(("label", "caption"), NOUNS[number % len(NOUNS)])
-            | dict.fromkeys(("box", "upright_box"), box)
             for number, (box, vector) in enumerate(zip(boxes, clusters.items(len(boxes)), strict=True))
         ]
         connection.execute(insert(schema.objects), rows)

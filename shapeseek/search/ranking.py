@@ -19,15 +19,14 @@ def rank(
     where: Filter,
     words: str | None = None,
 ) -> list[Hit]:
-    found = {row.file_id: (score, row) for score, row in items.nearest(connection, vector, k, where)}
+    found = items.nearest(connection, vector, k, where)
     gains: dict[int, float] = {}
     if words is not None:
         query = WordQuery(words)
-        named = set(query.best_files(connection, where, max(k, _FEWEST_WORD_MATCHES))) - found.keys()
-        found |= {
-            row.file_id: (score, row) for score, row in items.of_files(connection, vector, named, where)
-        }
-        gains = query.gains(connection, found)
-    scored = [(score + gains.get(file_id, 0), row) for file_id, (score, row) in found.items()]
+        similar = {row.file_id for _, row in found}
+        named = set(query.best_files(connection, where, max(k, _FEWEST_WORD_MATCHES)))
+        found += items.of_files(connection, vector, named - similar)
+        gains = query.gains(connection, similar | named)
+    scored = [(score + gains.get(row.file_id, 0), row) for score, row in found]
     scored.sort(key=lambda pair: (-pair[0], pair[1].path))
     return [Hit(row.path, score, row.caption, row.kind) for score, row in scored[:k]]

@@ -17,6 +17,7 @@ from shapeseek.store.schema import analyses, descriptions, embeddings, files, ta
 
 _ITEM_FIELDS = {field.name for field in fields(Item)}
 _ITEM_COLUMNS = [column for column in (*files.c, *analyses.c) if column.name in _ITEM_FIELDS]
+_ANY_ITEM = select(files.c.id).select_from(ITEMS).limit(1)
 
 
 def not_indexed(path: str) -> ShapeseekError:
@@ -35,7 +36,7 @@ def count(connection: Connection, where: Filter) -> int:
 
 
 def is_empty(connection: Connection) -> bool:
-    return connection.scalar(select(files.c.id).select_from(ITEMS).limit(1)) is None
+    return connection.scalar(_ANY_ITEM) is None
 
 
 def page(connection: Connection, where: Filter, offset: int = 0, limit: int | None = None) -> list[Item]:

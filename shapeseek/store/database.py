@@ -39,8 +39,11 @@ class Commit(NamedTuple):
     token: int
 
 
+_LATEST_COMMIT = select(commits).order_by(commits.c.id.desc()).limit(1)
+
+
 def latest_commit(connection: Connection) -> Commit:
-    return Commit(*connection.execute(select(commits).order_by(commits.c.id.desc()).limit(1)).one())
+    return Commit(*connection.execute(_LATEST_COMMIT).one())
 
 
 def has_commit(connection: Connection, commit: Commit) -> bool:

@@ -5,18 +5,21 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, FromClause, Row, Table, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, bindparam, select
 
 from shapeseek.store.batches import batched
 from shapeseek.store.columns import unpack_vectors
 from shapeseek.store.database import Commit, Database, latest_commit
-from shapeseek.store.filters import ITEMS, Filter
+from shapeseek.store.filters import ITEMS, Filter, checked
 from shapeseek.store.schema import analyses, descriptions, embeddings, files, objects
 
 if TYPE_CHECKING:
+    from shapeseek.store.probing import Subset
     from shapeseek.store.vector_index import VectorIndex
 
-_FEWEST_PROPOSALS = 128
+_FEWEST_PROPOSALS = 96
+_FEWEST_PROPOSALS_IN_SUBSET = 64  # fewer rivals lie within the codes' error of the best
+_FEWEST_PASSING = 32
 _PROPOSALS_PER_RESULT = 3
 _REMEMBERED_FILTERS = 8
 
@@ -34,9 +37,11 @@ class Neighbours:
         self, database: Database, name: str, table: Table, columns: Sequence[ColumnElement[Any]]
     ) -> None:
         self._database, self._name, self._table = database, name, table
-        self._joined: FromClause = ITEMS.join(table)
-        self._columns = (table.c.id, table.c.vector, files.c.id.label("file_id"), files.c.path, *columns)
-        self._masks: dict[tuple[Commit, str], np.ndarray] = {}
+        rows = select(table.c.id, table.c.vector, files.c.id.label("file_id"), files.c.path, *columns)
+        rows = rows.select_from(ITEMS.join(table))
+        self._by_id = rows.where(table.c.id.in_(bindparam("ids", expanding=True)))
+        self._by_file = rows.where(files.c.id.in_(bindparam("ids", expanding=True)))
+        self._subsets: dict[tuple[Commit, Filter], Subset] = {}
 
     @cached_property
     def index(self) -> "VectorIndex":
@@ -48,49 +53,39 @@ class Neighbours:
         self, connection: Connection, query: np.ndarray, count: int, where: Filter
     ) -> list[Neighbour]:
         """At least the best `count` rows if there are as many, best first."""
-        wanted = max(_FEWEST_PROPOSALS, _PROPOSALS_PER_RESULT * count)
-        key = (latest_commit(connection), repr(where))
-        if (mask := self._masks.get(key)) is None:
-            proposed = self.index.search(query, wanted)
-            found = self._score(connection, query, self._table.c.id, proposed, where)
-            if len(proposed) < wanted or len({row.id for _, row in found}) >= 2 * count:
+        commit = latest_commit(connection)
+        key, lookup = (commit, where), checked(self._by_id, where)
+        if (subset := self._subsets.get(key)) is None:
+            wanted = max(_FEWEST_PROPOSALS, _PROPOSALS_PER_RESULT * count)
+            proposed = self.index.search(query, wanted, commit)
+            found = _score(connection, query, lookup, proposed)
+            passed = len({row.id for _, row in found})
+            if len(proposed) < wanted or passed >= max(_FEWEST_PASSING, 2 * count):
                 return found
             # The filter, or deletions, left too few: let FAISS see only the rows that pass.
-            mask = self._mask(connection, where)
-            self._masks = dict([*self._masks.items(), (key, mask)][-_REMEMBERED_FILTERS:])
-        proposed = self.index.search(query, wanted, among=mask)
-        return self._score(connection, query, self._table.c.id, proposed, where)
+            subset = self._subset(connection, where)
+            self._subsets = dict([*self._subsets.items(), (key, subset)][-_REMEMBERED_FILTERS:])
+        wanted = max(_FEWEST_PROPOSALS_IN_SUBSET, _PROPOSALS_PER_RESULT * count)
+        proposed = self.index.search(query, wanted, commit, among=subset)
+        return _score(connection, query, lookup, proposed)
 
-    def of_files(
-        self, connection: Connection, query: np.ndarray, file_ids: Iterable[int], where: Filter
-    ) -> list[Neighbour]:
-        return self._score(connection, query, files.c.id, file_ids, where)
+    def of_files(self, connection: Connection, query: np.ndarray, file_ids: Iterable[int]) -> list[Neighbour]:
+        return _score(connection, query, self._by_file, file_ids)
 
-    def _score(
-        self,
-        connection: Connection,
-        query: np.ndarray,
-        key: ColumnElement[int],
-        ids: Iterable[int],
-        where: Filter,
-    ) -> list[Neighbour]:
-        passing = select(*self._columns).select_from(self._joined).where(where.check())
-        rows = [
-            row for batch in batched(ids) for row in connection.execute(passing.where(key.in_(batch))).all()
-        ]
-        scores = np.vecdot(unpack_vectors(row.vector for row in rows), query).tolist()
-        return sorted(map(Neighbour, scores, rows), key=lambda found: (-found.score, found.row.path))
+    def _subset(self, connection: Connection, where: Filter) -> "Subset":
+        from shapeseek.store.probing import Subset
 
-    def _mask(self, connection: Connection, where: Filter) -> np.ndarray:
-        # An item's vector has its analysis's id, which saves a look into the widest table.
-        column, joined = (
-            (analyses.c.id, ITEMS) if self._table is embeddings else (self._table.c.id, self._joined)
-        )
-        passing = connection.scalars(select(column).select_from(joined).where(where.condition()))
-        ids = np.fromiter(passing, np.int64)
-        mask = np.zeros(ids.max(initial=0) + 1, bool)
-        mask[ids] = True
-        return mask
+        if self._table is embeddings:  # it shares its ids with a much narrower table
+            every_id = select(analyses.c.id).select_from(ITEMS)
+        else:
+            every_id = select(self._table.c.id).select_from(ITEMS.join(self._table))
+        return Subset(np.fromiter(connection.scalars(every_id.where(where.condition())), np.int64))
+
+
+def _score(connection: Connection, query: np.ndarray, lookup: Select, ids: Iterable[int]) -> list[Neighbour]:
+    rows = [row for batch in batched(ids) for row in connection.execute(lookup, {"ids": batch}).all()]
+    scores = np.vecdot(unpack_vectors(row.vector for row in rows), query).tolist()
+    return sorted(map(Neighbour, scores, rows), key=lambda found: (-found.score, found.row.path))
 
 
 class Indexes:

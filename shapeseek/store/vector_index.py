@@ -13,13 +13,12 @@ from shapeseek.store import index_file
 from shapeseek.store.columns import DIMENSIONS, unpack_vectors
 from shapeseek.store.database import Commit, Database, has_commit, latest_commit
 from shapeseek.store.index_file import Snapshot
+from shapeseek.store.probing import Subset, nearest_ids
 
 LARGEST_FLAT = 20_000
 """Up to here every vector is compared. Past it, 4-bit codes in the nearest cells of a partition are."""
 
 _TRAINING_VECTORS_PER_CELL = 48
-_FEWEST_CODES_SCANNED = 100_000
-_SHARE_OF_CODES_SCANNED = 1 / 5
 _MOST_UNSAVED = 5_000
 _GPU_MOST_RESULTS = 2048
 
@@ -33,33 +32,22 @@ class VectorIndex:
         self._unsaved = 0
         self._file_version: int | None = None
 
-    def search(self, query: np.ndarray, count: int, among: np.ndarray | None = None) -> list[int]:
+    def search(self, query: np.ndarray, count: int, commit: Commit, among: Subset | None = None) -> list[int]:
         """The ids of about the `count` nearest vectors; fewer only if there are no more.
 
-        `among` is a boolean mask over ids.
+        It covers at least the vectors that the library had at `commit`.
         """
         with self._lock:
-            index = self._catch_up().index
-            count = min(count, index.ntotal)
-            if count == 0:
+            self._take_newer_file()
+            snapshot = self._snapshot
+            if snapshot is None or snapshot.commit != commit:
+                snapshot = self._catch_up()
+            index = snapshot.index
+            if (count := min(count, index.ntotal)) == 0:
                 return []
-            queries = query[None].astype(np.float32)
             if among is None and count <= _GPU_MOST_RESULTS and faiss.get_num_gpus():
-                self._on_gpu = self._on_gpu or faiss.index_cpu_to_all_gpus(index, ngpu=1)
-                return self._on_gpu.search(queries, count)[1][0].tolist()
-
-            share = 1.0 if among is None else max(int(np.count_nonzero(among)), 1) / index.ntotal
-            bitmap = None if among is None else np.packbits(among, bitorder="little")
-            selector = None if bitmap is None else faiss.IDSelectorBitmap(bitmap)
-            if isinstance(index, faiss.IndexIVF):
-                # A filter thins the cells out, so more of them are opened to see as many vectors.
-                codes = max(_FEWEST_CODES_SCANNED, _SHARE_OF_CODES_SCANNED * index.ntotal, 20 * count)
-                cells = math.ceil(index.nlist * min(1, codes / (index.ntotal * share)))
-                parameters = faiss.SearchParametersIVF(sel=selector, nprobe=cells)
-            else:
-                parameters = faiss.SearchParameters(sel=selector)
-            ids = index.search(queries, count, params=parameters)[1][0]
-            return ids[ids >= 0].tolist()
+                index = self._on_gpu = self._on_gpu or faiss.index_cpu_to_all_gpus(index, ngpu=1)
+            return nearest_ids(index, query, count, among)
 
     def maintain(self) -> None:
         """After many writes: choose the layout anew if the table has outgrown it, and save."""
@@ -93,11 +81,10 @@ class VectorIndex:
 
     def _is_outgrown(self, snapshot: Snapshot, connection: Connection) -> bool:
         count = self._count(connection)
-        holds_many_deleted = snapshot.index.ntotal > 1.25 * count
         is_flat = not isinstance(snapshot.index, faiss.IndexIVF)
-        if is_flat != _wants_flat(count):
-            return True
-        return holds_many_deleted or (not is_flat and count > 3 * snapshot.built_for)
+        holds_many_deleted = snapshot.index.ntotal > 1.25 * count
+        has_too_few_cells = not is_flat and count > 3 * snapshot.built_for
+        return is_flat != _wants_flat(count) or holds_many_deleted or has_too_few_cells
 
     def _count(self, connection: Connection) -> int:
         return connection.execute(select(func.count()).select_from(self._table)).scalar_one()
@@ -119,9 +106,8 @@ class VectorIndex:
 
     def _sample(self, connection: Connection, count: int) -> np.ndarray:
         chosen = select(self._table.c.id).order_by(func.random()).limit(count)
-        return unpack_vectors(
-            connection.scalars(select(self._table.c.vector).where(self._table.c.id.in_(chosen)))
-        )
+        query = select(self._table.c.vector).where(self._table.c.id.in_(chosen))
+        return unpack_vectors(connection.scalars(query))
 
     def _add_new(self, snapshot: Snapshot, connection: Connection) -> None:
         columns = self._table.c

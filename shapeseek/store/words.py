@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from pathlib import PurePath
 
-from sqlalchemy import Connection, delete, func, insert, select, union_all
+from sqlalchemy import Connection, Double, Select, bindparam, delete, func, insert, select, union_all
 
 from shapeseek.store.batches import batched
 from shapeseek.store.catalogue import texts_by_file
-from shapeseek.store.filters import ITEMS, Filter
+from shapeseek.store.filters import ITEMS, Filter, checked
 from shapeseek.store.schema import descriptions, files, tags, words
 
 # What a word adds to an item's score, shared between the words of the query.
@@ -21,23 +22,7 @@ _MOST_QUERY_WORDS = 24
 _MOST_FILES_PER_WORD = 1000
 _LONGEST_WORD, _LONGEST_NAME = 40, 255
 
-_STOP_WORDS = {
-    "an",
-    "and",
-    "at",
-    "by",
-    "for",
-    "from",
-    "in",
-    "is",
-    "it",
-    "of",
-    "on",
-    "or",
-    "the",
-    "to",
-    "with",
-}
+_STOP_WORD = re.compile("an|and|at|by|for|from|in|is|it|of|on|or|the|to|with")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Chinese characters
 _WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W\d_{_UNSPACED}]{{2,}})|(\d{{3,}})")
@@ -51,7 +36,7 @@ def split_words(text: str) -> list[str]:
     for unspaced, word, number in _WORD.findall(plain):
         if unspaced:
             found += [unspaced[start : start + 2] for start in range(max(1, len(unspaced) - 1))]
-        elif word not in _STOP_WORDS:
+        elif not _STOP_WORD.fullmatch(word):
             found.append(_singular(word or number)[:_LONGEST_WORD])
     return list(dict.fromkeys(found))
 
@@ -96,39 +81,49 @@ def refresh(connection: Connection, file_ids: Iterable[int]) -> None:
         connection.execute(insert(words), rows)
 
 
+_MATCHES = select(words).where(
+    words.c.word.in_(bindparam("words", expanding=True)),
+    words.c.file_id.in_(bindparam("ids", expanding=True)),
+)
+
+
+@cache
+def _most_gaining(entries: int) -> Select:
+    """File ids, by what they gain from so many entries, of which the first is a whole name."""
+    postings = [
+        select(words.c.file_id, (words.c.weight * bindparam(f"share{n}", type_=Double)).label("gain"))
+        .where(words.c.word == bindparam(f"word{n}"))
+        .limit(bindparam("files_per_word") if n else None)
+        .subquery()
+        for n in range(entries)
+    ]
+    gains = union_all(*map(select, postings)).subquery()
+    matching = select(files.c.id).select_from(gains.join(ITEMS, files.c.id == gains.c.file_id))
+    best_first = matching.group_by(files.c.id).order_by(func.sum(gains.c.gain).desc(), files.c.id)
+    return best_first.limit(bindparam("count"))
+
+
 class WordQuery:
     """What the words of a query add to the scores of files."""
 
     def __init__(self, text: str) -> None:
         own_words = split_words(text)[:_MOST_QUERY_WORDS]
-        self._name = _exact(text)
-        self._shares = {self._name: 1.0} | {word: 1 / len(own_words) for word in own_words}
+        self._shares = {_exact(text): 1.0} | {word: 1 / len(own_words) for word in own_words}
 
     def best_files(self, connection: Connection, where: Filter, count: int) -> Sequence[int]:
         """The ids of the files that gain most.
 
         A very common word is followed only so far: among its files, similarity decides anyway.
         """
-        postings = [
-            select(words.c.file_id, (words.c.weight * share).label("gain"))
-            .where(words.c.word == word)
-            .limit(None if word == self._name else max(count, _MOST_FILES_PER_WORD))
-            .subquery()
-            for word, share in self._shares.items()
-        ]
-        gains = union_all(*(select(posting) for posting in postings)).subquery()
-        passing = (
-            select(files.c.id)
-            .select_from(gains.join(ITEMS, files.c.id == gains.c.file_id))
-            .where(where.check())
-        )
-        best_first = passing.group_by(files.c.id).order_by(func.sum(gains.c.gain).desc(), files.c.id)
-        return connection.scalars(best_first.limit(count)).all()
+        values: dict[str, object] = {"count": count, "files_per_word": max(count, _MOST_FILES_PER_WORD)}
+        for n, (word, share) in enumerate(self._shares.items()):
+            values |= {f"word{n}": word, f"share{n}": share}
+        return connection.scalars(checked(_most_gaining(len(self._shares)), where), values).all()
 
     def gains(self, connection: Connection, file_ids: Collection[int]) -> dict[int, float]:
         gains = dict.fromkeys(file_ids, 0.0)
         for ids in batched(file_ids):
-            matches = select(words).where(words.c.word.in_(self._shares), words.c.file_id.in_(ids))
-            for word, file_id, weight in connection.execute(matches).all():
+            matches = connection.execute(_MATCHES, {"words": list(self._shares), "ids": ids})
+            for word, file_id, weight in matches.all():
                 gains[file_id] += weight * self._shares[word]
         return gains

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import closing
+from itertools import chain
 
 import faiss
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 from benchmarks.synthetic_rows import Clusters, fill_library
 from shapeseek import Filter, Library
-from shapeseek.store import catalogue, index_file, schema, vector_index
+from shapeseek.store import catalogue, index_file, notes, probing, schema, vector_index
 from shapeseek.store.columns import unpack_vectors
 from shapeseek.store.database import Database
 from shapeseek.store.neighbours import Indexes
@@ -60,24 +61,26 @@ def test_the_file_of_another_library_is_not_believed(library, models, database_u
 def large(tmp_path, database_url, monkeypatch):
     """Past the size at which the index becomes approximate, which is lowered for the test."""
     monkeypatch.setattr(vector_index, "LARGEST_FLAT", 1000)
-    monkeypatch.setattr(vector_index, "_FEWEST_CODES_SCANNED", 1000)
+    monkeypatch.setattr(probing, "_FEWEST_CODES_SCANNED", 1000)
     with closing(Database(tmp_path / "large", database_url)) as database:
         yield database
 
 
-def recall(database: Database, indexes: Indexes, where: Filter) -> float:
-    found = 0
+def stored(database: Database, where: Filter) -> tuple[list[str], np.ndarray]:
     with database.read() as connection:
-        rows = [
-            row for batch in catalogue.scan(connection, schema.embeddings.c.vector, where) for row in batch
-        ]
-        vectors = unpack_vectors(row.vector for row in rows)
+        rows = list(chain(*catalogue.scan(connection, schema.embeddings.c.vector, where)))
+    return [row.path for row in rows], unpack_vectors(row.vector for row in rows)
+
+
+def recall(database: Database, indexes: Indexes, where: Filter) -> float:
+    paths, vectors = stored(database, where)
+    shares = []
+    with database.read() as connection:
         for query in Clusters().queries(20):
-            best = {rows[place].path for place in np.argsort(-vectors @ query)[:10]}
-            found += len(
-                best & {row.path for _, row in indexes.items.nearest(connection, query, 10, where)[:10]}
-            )
-    return found / (20 * min(10, len(rows)))
+            best = {paths[place] for place in np.argsort(-vectors @ query)[:10]}
+            found = {row.path for _, row in indexes.items.nearest(connection, query, 10, where)[:10]}
+            shares.append(len(best & found) / len(best))
+    return np.mean(shares)
 
 
 def test_the_layout_follows_the_size_and_recall_holds_under_filters(large):
@@ -88,6 +91,21 @@ def test_the_layout_follows_the_size_and_recall_holds_under_filters(large):
         assert isinstance(index_file.load(large.folder / "items.faiss").index, layout)
     for where in (Filter(), Filter(formats=["stl"]), Filter(tags=["favourite"]), Filter(max_triangles=104)):
         assert recall(large, indexes, where) >= 0.95
+
+
+def test_a_filter_finds_its_items_when_they_all_lie_far_from_the_query(large, monkeypatch):
+    monkeypatch.setattr(probing, "_FEWEST_CODES_SCANNED", 1)
+    fill_library(large, shapes=4000)
+    (query,) = Clusters().items(1)
+    paths, vectors = stored(large, Filter())
+    farthest = [paths[place] for place in np.argsort(vectors @ query)[:300]]
+    with large.write() as connection:
+        notes.retag(connection, farthest, add=["far"], remove=[])
+    with large.read() as connection:
+        found = Indexes(large).items.nearest(connection, query, 300, Filter(tags=["far"]))
+        few = Indexes(large).items.nearest(connection, query, 1, Filter(tags=["far"]))
+    assert {row.path for _, row in found} == set(farthest)
+    assert few[0].row.path in farthest[-3:]
 
 
 def test_results_are_complete_while_the_index_still_holds_deleted_rows(large, database_url, stand_in):
