@@ -31,7 +31,7 @@ def list_(
     if as_json:
         print_json(items)
     elif not items:
-        explain_nothing(library, "Nothing matches.")
+        explain_nothing(library, "No item has warnings.", where)
     elif warnings:
         for item in items:
             for warning in item.warnings:
@@ -46,7 +46,7 @@ def tag(
     library: "Library",
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Items or folders. With none, list all tags."),
+        typer.Argument(metavar="PATH", help="Items or folders. With none, list all tags."),
     ] = None,
     *,
     add: Annotated[list[str] | None, typer.Option("--add", "-a", metavar="TAG", help="Repeatable.")] = None,

@@ -5,17 +5,18 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 from rich.cells import cell_len
 
 if TYPE_CHECKING:
-    from shapeseek import Failure, Library, Progress
+    from shapeseek import Failure, Filter, Library, Progress
 
 # Control characters could drive the terminal, and surrogates stand for a file name's undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_WIDEST_COLUMN = 48
+_WIDEST_COLUMN = 64
 
 
 def print_json(value: object) -> None:
@@ -65,13 +66,18 @@ def report_failures(failures: Sequence["Failure"]) -> None:
         raise typer.Exit(1)
 
 
-def explain_nothing(library: "Library", otherwise: str) -> None:
-    empty = f"The library at {library.path} is empty. Fill it with: shapeseek index FOLDER"
-    note(empty if library.is_empty() else otherwise)
+def explain_nothing(library: "Library", otherwise: str, where: "Filter | None" = None) -> None:
+    if library.is_empty():
+        note(f"The library at {library.path} is empty. Fill it with: shapeseek index FOLDER")
+    elif where is not None and not library.count(where):
+        place = "" if where.folder is None else f" in {Path(where.folder).absolute()}"
+        note(f"No item{place} meets the filters.")
+    else:
+        note(otherwise)
 
 
 def box_text(box: Sequence[float]) -> str:
-    return " to ".join(",".join(f"{value:.2f}" for value in corner) for corner in (box[:3], box[3:]))
+    return " to ".join(",".join(f"{value:z.2f}" for value in corner) for corner in (box[:3], box[3:]))
 
 
 @contextmanager

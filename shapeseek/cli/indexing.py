@@ -22,7 +22,7 @@ def index(
     paths: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[PATH]...", help="Folders, archives or files. With none, rescan all earlier ones."
+            metavar="PATH", help="Folders, archives or files. With none, rescan all earlier ones."
         ),
     ] = None,
     *,
@@ -95,7 +95,7 @@ def import_descriptions(
 @with_library
 def remove(
     library: "Library",
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Files or folders.")],
     *,
     as_json: options.Json = False,
 ) -> None:

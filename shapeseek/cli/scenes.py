@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def locate(
     library: "Library",
     sentence: Annotated[
-        list[str] | None, typer.Argument(metavar="[TEXT]", help="As in: the chair next to the window.")
+        list[str] | None, typer.Argument(metavar="TEXT", help="As in: the chair next to the window.")
     ] = None,
     *,
     image: options.Image = None,
@@ -50,7 +50,7 @@ def locate(
     if as_json:
         print_json(answers if queries else answers[0])
     elif not any(answers):
-        explain_nothing(library, "There are no objects to choose from. Index a scan with --as scene.")
+        explain_nothing(library, "There are no objects to choose from. Index a scan with --as scene.", where)
     else:
         for heading, located in zip(texts, answers, strict=True):
             if queries and heading:
@@ -77,6 +77,16 @@ def _print_located(located: list["Located"]) -> None:
     print_table(("score", "object", "caption", "anchors", "box", "scene"), rows)
 
 
+def _require_ply(out: Path | None) -> Path | None:
+    if out is not None and out.suffix.lower() != ".ply":
+        raise typer.BadParameter("The file will be a PLY, so end its name in .ply.")
+    return out
+
+
+def _ply_option(help: str) -> Any:
+    return typer.Option(metavar="FILE.ply", callback=_require_ply, help=help)
+
+
 @with_library
 def segment(
     library: "Library",
@@ -84,9 +94,7 @@ def segment(
     *,
     labels: options.Labels = None,
     labels_file: options.LabelsFile = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE.ply", help="Write the points with their instance and label.")
-    ] = None,
+    out: Annotated[Path | None, _ply_option("Write the points with their instance and label.")] = None,
     up: options.Up = "auto",
     root: options.Root = None,
     as_json: options.Json = False,
@@ -113,9 +121,7 @@ def export(
     scene: Annotated[str, typer.Argument(metavar="SCENE", help="An indexed scene.")],
     object: Annotated[int, typer.Argument(metavar="OBJECT", help="An id from `locate` or `segment`.")],
     *,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE.ply", help="By default SCENE-OBJECT.ply in this folder.")
-    ] = None,
+    out: Annotated[Path | None, _ply_option("By default SCENE-OBJECT.ply in this folder.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write one object of a scene as its own PLY file."""

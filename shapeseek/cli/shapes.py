@@ -1,5 +1,6 @@
 """The commands that ask about shapes."""
 
+import os
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,7 +23,7 @@ _SLIGHTEST_SHOWN = 0.05
 @with_filter
 def search(
     library: "Library",
-    sentence: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="What to look for.")] = None,
+    sentence: Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to look for.")] = None,
     *,
     image: options.Image = None,
     like: options.Like = None,
@@ -51,12 +52,14 @@ def search(
     if as_json:
         print_json(answers if queries else answers[0])
     elif not any(answers):
-        explain_nothing(library, "Nothing matches.")
+        explain_nothing(library, "Nothing matches.", where)
     else:
         for heading, hits in zip(texts, answers, strict=True):
             if heading:
                 say(heading, fg="cyan")
             print_table(("score", "caption", "path"), [(f"{h.score:.3f}", h.caption, h.path) for h in hits])
+    if text and os.path.isfile(text):  # noqa: PTH113 - Path raises for a sentence too long to be a name
+        note("That searched for the words of the file's name. To search by its content: --like or --image")
 
 
 @with_library
@@ -112,12 +115,12 @@ def label(
     elif labelled:
         _print_labels(labelled)
     else:
-        explain_nothing(library, "There are no shapes to label.")
+        explain_nothing(library, "There are no shapes to label.", where)
 
 
 def _print_labels(labelled: list["Labelled"]) -> None:
     rows = []
-    for item in sorted(labelled, key=verdict):
+    for item in sorted(labelled, key=lambda item: (not item.confident, verdict(item))):
         best, *others = item.labels
         likely = [best, *(other for other in others if other.score >= _SLIGHTEST_SHOWN)]
         rows.append((verdict(item), ", ".join(f"{one.label} {one.score:.0%}" for one in likely), item.path))
@@ -140,4 +143,4 @@ def duplicates(library: "Library", *, as_json: options.Json = False, where: "Fil
         ]
         print_table(("group", "triangles", "bytes", "path"), rows)
     else:
-        explain_nothing(library, "There are no duplicates.")
+        explain_nothing(library, "There are no duplicates.", where)

@@ -22,7 +22,7 @@ def found_nothing(report: "IndexReport") -> bool:
 
 def index_summary(report: "IndexReport") -> str:
     if found_nothing(report):
-        return "No 3D files were found there."
+        return "No 3D files were found there. Native files, such as .blend and .max, must be exported first."
     moved = f" ({report.moved:,} moved)" if report.moved else ""
     return (
         f"{report.indexed:,} indexed, {report.unchanged:,} unchanged{moved}, "

@@ -115,6 +115,13 @@ def test_every_command_prints_for_a_person(shapeseek, room, tmp_path):
         assert ran.code == 0 and expected in ran.out
 
 
+def test_an_answer_that_may_surprise_says_why(shapeseek, room, tmp_path):
+    assert "meets the filters" in shapeseek("locate", "box", "--tag", "oak").err
+    assert f"No item in {tmp_path / 'inner'} " in shapeseek("list", "--folder", "inner").err
+    assert "--like" in shapeseek("search", "models/1.ply").err
+    assert shapeseek("search", "red " * 500)[::2] == (0, "")
+
+
 def test_names_and_tags_stay_text(shapeseek, answer, tmp_path):
     odd = write_box(tmp_path / "odd" / os.fsdecode(b"[bold]caf\xe9\x1b[2J.ply"))
     shapeseek("index", odd.parent)
@@ -141,6 +148,8 @@ def test_the_library_may_be_named_before_or_after_the_verb(shapeseek, answer, mo
         "label",
         "locate --at 1,2,3",
         "locate --at 1,2 --scene a.ply",
+        "segment a.ply --out a.obj",
+        "export a.ply 0 --out a.stl",
         "tag a.obj",
         "index --up z",
     ],

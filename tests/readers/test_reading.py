@@ -18,7 +18,7 @@ from tests.readers.samples import BOX_OBJ, CORNERS, assert_is_box, lines, load, 
         ("a.obj", "# nothing\n", "no triangles or points"),
         ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 nan 0\nf 1 2 3\n", "NaN"),
         ("a.obj", "v 0 0 0\nv 0 0 0\nv 0 0 0\nf 1 2 3\n", "one spot"),
-        ("a.blend", "BLENDER", r"\.blend files cannot be read"),
+        ("a.blend", "BLENDER", r"no reader for \.blend files"),
     ],
 )
 def test_faults_are_named(tmp_path, name, content, cause):

@@ -31,8 +31,8 @@ GENERAL_SUFFIXES = frozenset({".csv", ".txt", ".asc", ".npy", ".npz"})
 
 def module_for(suffix: str) -> ModuleType:
     if suffix not in _MODULES:
-        kind = f"{suffix} files" if suffix else "Files without a suffix"
-        raise UnreadableFileError(f"{kind} cannot be read. Export the model as GLB, OBJ, STL or PLY.")
+        cause = f"There is no reader for {suffix} files" if suffix else "The file's name has no suffix"
+        raise UnreadableFileError(f"{cause}. Export the model as GLB, OBJ, STL or PLY.")
     name = _MODULES[suffix]
     try:
         return import_module(f"{__package__}.{name}")

@@ -1,7 +1,5 @@
 """What the library holds, and adding to it."""
 
-import os
-
 import streamlit as st
 from rich import filesize
 
@@ -76,8 +74,8 @@ def _add_or_rescan(indexer: BackgroundIndexer, status: Status) -> None:
             indexer.start()
         elif not add:
             return
-        elif path := typed.strip().strip('"'):  # Windows copies a path in quotes
-            indexer.start(os.path.expanduser(path), kind=kind, up=up)  # noqa: PTH111 - Path raises for ~nobody
+        elif path := text.typed_path(typed):
+            indexer.start(path, kind=kind, up=up)
         else:
             raise ShapeseekError("Type the path of a folder first.")
         st.rerun()

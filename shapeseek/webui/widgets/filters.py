@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from shapeseek.store.filters import Filter
+from shapeseek.webui.widgets.text import typed_path
 from shapeseek.webui.workspace import Workspace
 
 _RANGES = {"triangles": ("Triangles", 1), "extent": ("Longest side", 1.0), "size": ("Megabytes", 1.0)}
@@ -21,11 +22,11 @@ def filters(workspace: Workspace, on_change: Callable[[], None] | None = None) -
         left, right = st.columns(2)
         formats = left.multiselect("Formats", list(workspace.status().formats), key="format", **shared)
         tags = right.multiselect("Tags", list(workspace.library.tags()), key="tag", **shared)
-        folder = st.text_input("In folder", key="folder", placeholder="Anywhere", **shared).strip()
+        folder = st.text_input("In folder", key="folder", placeholder="A path, such as ~/models", **shared)
         bounds = _bounds(shared | {"placeholder": "Any"})
     for key in ("min_size", "max_size"):
         bounds[key] = None if bounds[key] is None else round(bounds[key] * 1e6)
-    return Filter(kind=kind, formats=formats, tags=tags, folder=folder or None, **bounds)
+    return Filter(kind=kind, formats=formats, tags=tags, folder=typed_path(folder) or None, **bounds)
 
 
 def _bounds(shared: dict[str, Any]) -> dict[str, Any]:

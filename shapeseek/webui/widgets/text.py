@@ -47,6 +47,11 @@ def errors_as_sentences() -> Iterator[None]:
         notice("error", str(error))
 
 
+def typed_path(typed: str) -> str:
+    """Without the quotes that Windows copies a path in, and with `~` expanded as a shell would."""
+    return os.path.expanduser(typed.strip().strip('"'))  # noqa: PTH111 - Path raises for ~nobody
+
+
 def file_name(path: str) -> str:
     return printable(os.path.basename(path))  # noqa: PTH119 - a Path for each of 50,000 items is slow
 
