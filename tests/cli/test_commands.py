@@ -122,6 +122,7 @@ def test_an_answer_that_may_surprise_says_why(shapeseek, room, tmp_path):
     assert shapeseek("search", "red " * 500)[::2] == (0, "")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name.")
 def test_names_and_tags_stay_text(shapeseek, answer, tmp_path):
     odd = write_box(tmp_path / "odd" / os.fsdecode(b"[bold]caf\xe9\x1b[2J.ply"))
     shapeseek("index", odd.parent)

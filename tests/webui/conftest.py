@@ -48,7 +48,7 @@ def visit(browser) -> Iterator[Callable[[str], Page]]:
 
         pages.append(page := driving.new_page(browser, url))
         page.on("request", note_if_outside)
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         return page
 
     yield open_tab

@@ -41,8 +41,9 @@ def served(library: Path, *options: str) -> Iterator[str]:
             announced = re.search(r"http://\S+\d", server.stdout.readline())
             assert announced, "The app did not start."
             yield announced[0]
-            server.send_signal(signal.SIGINT)
-            assert server.wait(PATIENCE_MS / 1000) == 0
+            if sys.platform != "win32":  # where Ctrl-C cannot be sent to one process
+                server.send_signal(signal.SIGINT)
+                assert server.wait(PATIENCE_MS / 1000) == 0
         finally:
             server.kill()
 
