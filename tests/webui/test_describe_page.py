@@ -49,6 +49,7 @@ def test_an_upload_cannot_draw_on_other_files_of_the_machine(page, tmp_path):
     seen = pixels(drawn_view(page))
     assert (seen[..., 1] - seen[..., 0]).max() < 20
     expect(page.locator(".ss-warning")).to_contain_text("private.mtl")
+    expect(page.get_by_text("To upload a model with its materials")).to_be_visible()
 
 
 def test_a_damaged_upload_gets_a_sentence_with_its_own_name(page):

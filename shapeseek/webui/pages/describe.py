@@ -51,6 +51,8 @@ def show(workspace: Workspace) -> None:
         text.aside(examined.summary)
         for warning in examined.warnings:
             text.notice("warning", warning)
+        if any("beside the model" in warning for warning in examined.warnings):
+            text.aside("To upload a model with its materials and textures, drop a ZIP of them all.")
         if nearest := examined.described.descriptions:
             st.markdown("**Nearest descriptions in the library**")
         cards = [item_card(library, one.path, one.text, f"{one.score:.2f}") for one in nearest]

@@ -19,9 +19,12 @@ from shapeseek.webui.workspace import Workspace
 
 GROUPS_A_PAGE = 10
 COPIES_SHOWN = 50
+FAILURES_SHOWN = 3
 
 
 def show(workspace: Workspace) -> None:
+    # Asked once and first, or a run that ends meanwhile would leave old counts and dead buttons.
+    busy = workspace.indexer.running
     status = workspace.library.status()
     if status.shapes or status.scenes:
         _counts(status)
@@ -32,10 +35,10 @@ def show(workspace: Workspace) -> None:
         )
         text.invitation("This library is empty", how if workspace.writable else "Its owner can fill it.")
     if workspace.writable:
-        _add_or_rescan(workspace.indexer, status)
+        _add_or_rescan(workspace.indexer, status, busy)
     else:
         text.notice("info", "This library is read-only here. Its owner can allow changes with --writable.")
-    if workspace.indexer.running:
+    if busy:
         _progress(workspace.indexer)
     elif workspace.indexer.outcome is not None:
         _outcome(workspace.indexer.outcome)
@@ -59,15 +62,15 @@ def _counts(status: Status) -> None:
         text.notice("info", f"Other weights than today's indexed {outdated}. A rescan refreshes them.")
 
 
-def _add_or_rescan(indexer: BackgroundIndexer, status: Status) -> None:
+def _add_or_rescan(indexer: BackgroundIndexer, status: Status, busy: bool) -> None:
     with st.form("add"), st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.text_input(
             "Folder, archive or file", key="new-folder", placeholder="~/models", icon=":material/folder:"
         )
         kind, up = options.kind(), options.up_axis()
-        add = st.form_submit_button("Add", icon=":material/add:", type="primary", disabled=indexer.running)
+        add = st.form_submit_button("Add", icon=":material/add:", type="primary", disabled=busy)
         rescan = st.form_submit_button(
-            "Rescan all", icon=":material/refresh:", disabled=indexer.running or not status.sources
+            "Rescan all", icon=":material/refresh:", disabled=busy or not status.sources
         )
     with text.errors_as_sentences():
         if rescan:
@@ -101,6 +104,8 @@ def _outcome(outcome: IndexReport | Unfinished) -> None:
     else:
         went_well = not (outcome.failed or found_nothing(outcome))
         text.notice("success" if went_well else "warning", index_summary(outcome))
+        # A mistyped folder is not kept among the failed files, so only this says what was wrong.
+        text.facts({failure.path: failure.reason for failure in outcome.failed[:FAILURES_SHOWN]})
 
 
 def _tabs(workspace: Workspace, status: Status) -> None:
