@@ -63,15 +63,15 @@ def _counts(status: Status) -> None:
 
 
 def _add_or_rescan(indexer: BackgroundIndexer, status: Status, busy: bool) -> None:
-    with st.form("add"), st.container(horizontal=True, vertical_alignment="bottom"):
+    row = st.container(border=True, horizontal=True, vertical_alignment="bottom")
+    with row.form("add", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.text_input(
             "Folder, archive or file", key="new-folder", placeholder="~/models", icon=":material/folder:"
         )
         kind, up = options.kind(), options.up_axis()
         add = st.form_submit_button("Add", icon=":material/add:", type="primary", disabled=busy)
-        rescan = st.form_submit_button(
-            "Rescan all", icon=":material/refresh:", disabled=busy or not status.sources
-        )
+    # Outside the form, or Enter may press it in place of Add.
+    rescan = row.button("Rescan all", icon=":material/refresh:", disabled=busy or not status.sources)
     with text.errors_as_sentences():
         if rescan:
             indexer.start()
