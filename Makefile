@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WORKERS ?= 14
 BIN := .venv/bin
 
 .PHONY: demo test lint weights
@@ -17,7 +18,7 @@ lint: .venv/installed
 
 weights: .venv/installed
 	$(BIN)/shapeseek train $(or $(DATA),$(error Name the training sets: make weights DATA=FOLDER)) \
-		--scratch compact --out build/compact \
+		--scratch compact --out build/compact --workers $(WORKERS) \
 		--hold-out aws-retail --hold-out pmndrs --hold-out polyhaven --hold-out servicesim
 	cp build/compact/model.safetensors shapeseek/model/compact/
 

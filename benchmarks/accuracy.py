@@ -25,6 +25,7 @@ from shapeseek.evaluation.shapes import ShapeOptions, evaluate_shapes
 from shapeseek.model.device import choose_runtime
 from shapeseek.model.frozen import FrozenEncoder
 from shapeseek.model.prompt_stage import PromptStage
+from shapeseek.model.view_adapter import ViewAdapter
 
 STREAM_SWITCHES = ("view stream alone", "3D stream alone")
 PROMPT_SWITCHES = ("prompt stage untrained", "prompt stage off")
@@ -37,10 +38,10 @@ class RememberingEncoder(FrozenEncoder):
         super().__init__(choose_runtime())
         self.seen: dict[bytes, np.ndarray] = {}
 
-    def images(self, images: Sequence[np.ndarray]) -> np.ndarray:
+    def images(self, images: Sequence[np.ndarray], adapter: ViewAdapter | None = None) -> np.ndarray:
         keys = [hashlib.sha256(image.tobytes()).digest() for image in images]
         new = {key: image for key, image in zip(keys, images, strict=True) if key not in self.seen}
-        self.seen.update(zip(new, super().images(list(new.values())), strict=True))
+        self.seen.update(zip(new, super().images(list(new.values()), adapter), strict=True))
         return np.stack([self.seen[key] for key in keys])
 
 

@@ -29,13 +29,13 @@ from shapeseek.geometry.readers import read
 from shapeseek.geometry.render import Renderer
 from shapeseek.geometry.sampling import sample_surface, select_points
 from shapeseek.geometry.types import Geometry, merge
-from shapeseek.geometry.voxels import Grid, voxelise
+from shapeseek.geometry.voxels import voxelise
 from shapeseek.model.config import PRESETS
 from shapeseek.model.device import choose_runtime
 from shapeseek.model.download import ENCODER, encoder_file
 from shapeseek.model.frozen import TOKENIZER
+from shapeseek.model.level import Level
 from shapeseek.model.point_encoder import PointEncoder
-from shapeseek.model.sparse import Level
 from shapeseek.store.records import Item
 from shapeseek.synthetic.demo import write_demo
 
@@ -153,7 +153,7 @@ def unet(setting: Setting) -> None:
     @torch.no_grad()
     def forward(features: torch.Tensor) -> None:
         with runtime.autocast():
-            network(features, Level(Grid.of(cells, np.zeros(len(cells), int)), runtime.device))
+            network(features, Level.of(torch.from_numpy(cells), torch.tensor(0))[0])
 
     took = median_seconds(forward, torch.rand(3, len(cells), config.unet.inputs).to(runtime.dtype))
     report(f"`paper` U-Net, {len(cells):,} voxels", took, "a unit", setting.unit, "kernel maps included")

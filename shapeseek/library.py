@@ -122,7 +122,7 @@ class Library(Browser):
         vector = self._vector(image, like, object, up, root)
         where = where if object is None else where.with_default_kind("shape")
         with self._database.read() as connection:
-            hits = ranking.rank(connection, self._indexes.items, vector, k + 1, where)
+            hits = ranking.by_likeness(connection, self._indexes.items, vector, k + 1, where)
         itself = None if like is None else absolute(like)
         return [hit for hit in hits if hit.path != itself][:k]
 
@@ -136,7 +136,7 @@ class Library(Browser):
         vectors = self._analyser.embed_texts(texts)
         with self._database.read() as connection:
             return [
-                ranking.rank(connection, self._indexes.items, vector, k, where, text if words else None)
+                ranking.by_text(connection, self._indexes.items, vector, k, where, text if words else None)
                 for text, vector in zip(texts, vectors, strict=True)
             ]
 

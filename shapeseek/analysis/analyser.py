@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -24,6 +22,9 @@ if TYPE_CHECKING:
     from shapeseek.analysis.engine import Engine
     from shapeseek.model.frozen import Encoder
 
+ANALYSIS_VERSION = 1
+"""Raise it when the same weights give other results, so that `index` refreshes stored rows."""
+
 
 class Analyser:
     def __init__(
@@ -35,7 +36,7 @@ class Analyser:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(find_weights(self._weights))
+        return f"{fingerprint(find_weights(self._weights))}.{ANALYSIS_VERSION}"
 
     @property
     def encoder(self) -> Encoder:
@@ -71,20 +72,13 @@ class Analyser:
         from shapeseek.analysis.scenes import analyse_scene
         from shapeseek.analysis.shapes import analyse_shapes
         from shapeseek.analysis.triage import triage
-        from shapeseek.analysis.views import portray
 
         engine = self.engine
-        verdicts = [
-            (one, *verdict)
-            for one, verdict in zip(geometries, triage(engine, geometries, kind, up), strict=True)
-        ]
-        shapes = [(geometry, axis) for geometry, chosen, axis in verdicts if chosen == "shape"]
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            portraits = list(pool.map(lambda shape: portray(*shape), shapes))
-        done = iter(analyse_shapes(engine, portraits, [axis for _, axis in shapes]))
+        judged = list(zip(geometries, triage(engine, geometries, kind, up), strict=True))
+        shapes = iter(analyse_shapes(engine, [pair for pair in judged if pair[1].kind == "shape"]))
         return [
-            next(done) if chosen == "shape" else analyse_scene(engine, geometry, axis)
-            for geometry, chosen, axis in verdicts
+            next(shapes) if verdict.kind == "shape" else analyse_scene(engine, geometry, verdict.up)
+            for geometry, verdict in judged
         ]
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
@@ -106,7 +100,7 @@ class Analyser:
     ) -> tuple[np.ndarray, np.ndarray]:
         """(N, K) chances, and (N,) whether any label fits."""
         engine = self.engine
-        chances, confident = engine.model.calibration(engine.tensor(vectors) @ engine.tensor(label_vectors).T)
+        chances, confident = engine.model.calibration(engine.tensor(vectors), engine.tensor(label_vectors))
         return chances.cpu().numpy(), confident.cpu().numpy()
 
     def name_objects(self, scene: Scene, labels: Sequence[str] | None) -> list[tuple[str, float]]:

@@ -11,12 +11,21 @@ from shapeseek.model import router
 from shapeseek.model.captioner import Caption
 from shapeseek.model.device import Runtime
 from shapeseek.model.frozen import Encoder
-from shapeseek.model.inputs import Batch, Sample, collate, shape_sample
+from shapeseek.model.hubness import prominence
+from shapeseek.model.inputs import shape_batch
 from shapeseek.model.uni3dl import Uni3DL
 from shapeseek.synthetic.furniture import CLASSES
 
-SHAPE_BATCH = 32
-COMMON_NOUNS = 900
+SHAPE_BATCH = {"cpu": 16, "cuda": 256}
+
+
+@dataclass(frozen=True)
+class Sensed:
+    """What the 3D stream makes of B clouds. See `Pose` for all but the (B, 768) embeddings."""
+
+    embeddings: np.ndarray
+    ups: np.ndarray
+    scenes: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -29,45 +38,42 @@ class Engine:
         tensor = torch.tensor(array, device=self.runtime.device)
         return tensor.float() if tensor.is_floating_point() else tensor
 
-    def batch(self, samples: Sequence[Sample], *, of_shapes: bool) -> Batch:
-        return collate(samples, self.runtime.device, self.runtime.dtype, of_shapes=of_shapes)
-
     @cached_property
     def classes(self) -> torch.Tensor:
         """(K, 768) embeddings of `CLASSES`, which the captioner's table already holds."""
         captioner = self.model.captioner
-        return captioner.table()[[captioner.vocabulary.tokens.index(name) for name in CLASSES]]
-
-    @cached_property
-    def common_nouns(self) -> np.ndarray:
-        captioner = self.model.captioner
-        things = captioner.table()[-len(captioner.vocabulary.things) :]
-        return things[:COMMON_NOUNS].cpu().numpy()
+        return captioner.table[[captioner.vocabulary.tokens.index(name) for name in CLASSES]]
 
     @torch.no_grad()
-    def judge(self, points: np.ndarray) -> tuple[np.ndarray, float]:
-        """See `OrientationHead.judge`."""
-        with self.runtime.autocast():
-            ups, scene = self.model.orientation.judge(self.tensor(points)[None])
-        return ups[0].cpu().numpy(), scene.item()
-
-    @torch.no_grad()
-    def embed_clouds(self, clouds: Sequence[np.ndarray]) -> np.ndarray:
-        """The 3D stream's (B, 768) embeddings of upright (P, 3) clouds."""
-        embeddings = []
-        for start in range(0, len(clouds), SHAPE_BATCH):
-            samples = [
-                shape_sample(cloud, self.model.stream.config) for cloud in clouds[start : start + SHAPE_BATCH]
-            ]
+    def sense(self, clouds: Sequence[np.ndarray], *, upright: bool) -> Sensed:
+        """The 3D stream on (P, 3) clouds near the origin. Sparse ones have their points repeated."""
+        stream, parts = self.model.stream, []
+        points = self.tensor(
+            np.stack([np.resize(cloud, (stream.config.shape_points, 3)) for cloud in clouds])
+        )
+        for some in points.split(SHAPE_BATCH[self.runtime.device.type]):
+            batch = shape_batch(some, some.new_full((len(some),), upright, dtype=torch.bool), stream.config)
             with self.runtime.autocast():
-                embeddings.append(
-                    self.model.stream(self.batch(samples, of_shapes=True), router.SHAPE_TASKS).embedding
-                )
-        return torch.cat(embeddings).cpu().numpy()
+                outputs = stream(batch, router.SHAPE_TASKS)
+            assert outputs.pose
+            parts.append((outputs.embedding, *outputs.pose))
+        return Sensed(*(torch.cat(field).cpu().numpy() for field in zip(*parts, strict=True)))
+
+    def see(self, renders: Sequence[np.ndarray]) -> np.ndarray:
+        """The view stream."""
+        return self.encoder.images(renders, self.model.view_adapter)
 
     @torch.no_grad()
     def fuse(self, shapes: np.ndarray, views: np.ndarray, sources: Sequence[int]) -> np.ndarray:
         return self.model.gate(self.tensor(shapes), self.tensor(views), self.tensor(sources)).cpu().numpy()
+
+    def familiarities(self, vectors: np.ndarray) -> np.ndarray:
+        """(B,) likeness to the nearest word."""
+        return (self.tensor(vectors) @ self.model.captioner.table.T).amax(dim=1).cpu().numpy()
+
+    def prominences(self, vectors: np.ndarray) -> list[float]:
+        """See `Analysis.prominence`."""
+        return prominence(self.tensor(vectors), self.model.captioner.table).tolist()
 
     @torch.no_grad()
     def caption(

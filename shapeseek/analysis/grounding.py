@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from shapeseek.analysis.prompts import Prompt
-from shapeseek.analysis.results import Candidates, Grounded
+from shapeseek.analysis.results import STRUCTURE, Candidates, Grounded
 from shapeseek.geometry.relations import Relation, enclosing
 from shapeseek.model.prompt_stage import TARGETS, Question, ask, shortlist
 from shapeseek.model.uni3dl import Uni3DL
@@ -28,10 +28,10 @@ def ground(model: Uni3DL, prompt: Prompt, candidates: Candidates) -> list[Ground
         logits = np.zeros(len(targets))
     for constraint in prompt.constraints:
         anchor_scores = constraint.anchors @ candidates.vectors.T - doubt
+        anchor_scores[:, np.isin(candidates.labels, STRUCTURE)] = -1  # their boxes touch everything
         question, listed, other = ask(constraint.relation, boxes, enclosing(boxes), scores, anchor_scores)
-        ranking, rests_on = model.prompt_stage(
-            Question(*(field[None].to(model.gate.trust.device) for field in question))
-        )
+        device = model.gate.trust.device
+        ranking, rests_on = model.prompt_stage(Question(*(field[None].to(device) for field in question)))
         logits += ranking[0, : len(targets)].cpu().numpy()
         if len(constraint.anchors):
             second = (other,) if constraint.relation == Relation.BETWEEN else ()

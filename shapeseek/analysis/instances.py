@@ -1,6 +1,7 @@
 """From the masks of all queries to one instance for each point of a room."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -8,7 +9,7 @@ import torch
 from shapeseek.analysis.engine import Engine, unit
 from shapeseek.analysis.results import STRUCTURE
 from shapeseek.geometry.segments import SegmentedCloud
-from shapeseek.model.inputs import scene_sample
+from shapeseek.model.inputs import scene_batch, scene_points
 
 SAME_OBJECT = 0.5
 """Masks that overlap by more than this IoU are opinions on one object."""
@@ -49,23 +50,29 @@ def find_instances(engine: Engine, cloud: SegmentedCloud) -> Instances:
 
 @torch.no_grad()
 def poll(engine: Engine, cloud: SegmentedCloud) -> Opinions:
+    """The mean opinion on the room and on its mirror image."""
     stream = engine.model.stream
-    batch = engine.batch([scene_sample(cloud, stream.config)], of_shapes=False)
+    mirrored = replace(cloud, points=cloud.points[:, [1, 0, 2]], normals=cloud.normals[:, [1, 0, 2]])
+    batch = scene_batch(scene_points([cloud, mirrored]), stream.config, engine.runtime.device)
     count, queries = batch.valid.shape[1], stream.config.queries
     order = np.random.default_rng(0).permutation(count)
-    rounds = engine.tensor(np.resize(order, (-(-count // queries), 1, queries)))
+    rounds = engine.tensor(np.resize(order, (-(-count // queries), queries)))
     with engine.runtime.autocast():
         segments = stream.encode(batch)
-        outputs = [stream.find(segments, batch, seeds) for seeds in rounds]
+        outputs = [stream.find(segments, batch, seeds.expand(2, -1)) for seeds in rounds]
     found = [output.objects for output in outputs if output.objects]
-    rows = np.argsort(order)
-    embeddings = torch.cat([objects.embeddings[0] for objects in found])[rows]
+
+    def by_seed(each_round: Iterable[torch.Tensor]) -> np.ndarray:
+        return torch.cat([both.mean(dim=0) for both in each_round]).cpu().numpy()[np.argsort(order)]
+
     return Opinions(
-        masks=torch.cat([objects.masks[-1][0] for objects in found])[rows].sigmoid().cpu().numpy(),
-        overlaps=torch.cat([objects.overlaps[0] for objects in found])[rows].sigmoid().cpu().numpy(),
-        classes=stream.class_head(embeddings, engine.classes).softmax(dim=-1).cpu().numpy(),
-        embeddings=embeddings.cpu().numpy(),
-        whole=outputs[0].embedding[0].cpu().numpy(),
+        masks=by_seed(objects.masks[-1].sigmoid() for objects in found),
+        overlaps=by_seed(objects.overlaps.sigmoid() for objects in found),
+        classes=by_seed(
+            stream.class_head(objects.embeddings, engine.classes).softmax(dim=-1) for objects in found
+        ),
+        embeddings=by_seed(objects.embeddings for objects in found),
+        whole=unit(outputs[0].embedding.sum(dim=0).cpu().numpy()),
     )
 
 
@@ -77,16 +84,14 @@ def settle(opinions: Opinions, cloud: SegmentedCloud) -> Instances:
         opinions.masks * (thingness > 0.25), opinions.overlaps * thingness, thingness > 0.5, sizes
     )
 
-    claims = np.vstack(
-        [structure.T, np.where(masks > 0.4, masks * np.sqrt(scores[:, None]) * (0.5 + thingness), 0)]
-    )
+    thing_claims = np.where(masks > 0.4, masks * np.sqrt(scores[:, None]) * (0.5 + thingness), 0)
+    claims = np.vstack([structure.T, thing_claims])
     owners = np.where(claims.max(axis=0) > 0.15, claims.argmax(axis=0), -1)
     held = (owners == np.arange(len(claims))[:, None]) * sizes
+    by_structure, by_things = np.split(held, [len(STRUCTURE)])
+    certainty = (by_structure * structure.T).sum(axis=1) / by_structure.sum(axis=1).clip(min=1)
     # A mask that lost most of its segments to better ones is what is left of a wrong guess.
-    kept_share = held[len(STRUCTURE) :].sum(axis=1) / ((masks > 0.4) @ sizes).clip(min=1)
-    certainty = (held[: len(STRUCTURE)] * structure.T).sum(axis=1) / held[: len(STRUCTURE)].sum(axis=1).clip(
-        min=1
-    )
+    kept_share = by_things.sum(axis=1) / ((masks > 0.4) @ sizes).clip(min=1)
     scores = np.concatenate([certainty, scores * np.sqrt(kept_share.clip(max=1))])
     return Instances(
         owners[cloud.segments], scores, unit(np.sqrt(held) @ opinions.embeddings), opinions.whole
@@ -97,9 +102,7 @@ def _structure(opinions: Opinions, sizes: np.ndarray) -> np.ndarray:
     """(S, 3) chances of wall, floor and ceiling, by a segment's own class and by the masks of sure ones."""
     own = opinions.classes[:, : len(STRUCTURE)]
     authority = own**3 * np.sqrt(sizes)[:, None]
-    chances = 0.3 * own + 0.7 * opinions.masks.T @ authority / (authority.sum(axis=0) + 1)
-    # Training seeds favour small things, so the odds of structure come out about half what they are.
-    return 2 * chances / (1 + chances)
+    return (own + opinions.masks.T @ authority / (authority.sum(axis=0) + 1)) / 2
 
 
 def _consensus(

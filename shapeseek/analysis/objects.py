@@ -1,8 +1,6 @@
 """The vector, caption and thumbnail of one object of a scan."""
 
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 
@@ -10,20 +8,21 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from shapeseek.analysis.closeups import SURROUNDINGS, closeups, overview
-from shapeseek.analysis.engine import SHAPE_BATCH, Engine, unit, unit_sums
-from shapeseek.analysis.results import STRUCTURE
+from shapeseek.analysis.engine import Engine, unit, unit_sums
+from shapeseek.analysis.threads import in_parallel
 from shapeseek.analysis.views import jpeg, posed
-from shapeseek.geometry.palette import COLOUR_NAMES, palette
+from shapeseek.geometry.palette import NO_COLOUR, palette
 from shapeseek.geometry.types import Geometry
 from shapeseek.model.captioner import Caption
 from shapeseek.model.fusion import Source
-from shapeseek.synthetic.furniture import ROLES
+from shapeseek.synthetic.furniture import CLASSES, ROLES
 
 QUERY_SHARE = 0.3
 """Beside the gate's vector. An object's queries know what the gate cannot: its size and its place."""
 SECOND_LOOK = 150
 """An object with this many points is worth two pictures."""
 OVERVIEW_POINTS = 20_000
+AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -42,25 +41,26 @@ class ObjectDescriber:
 
     def things(self, members: Sequence[np.ndarray], queries: np.ndarray) -> Iterator[Appearance]:
         engine, count = self.engine, self.engine.model.stream.config.shape_points
-        for start in range(0, len(members), SHAPE_BATCH):
-            batch = members[start : start + SHAPE_BATCH]
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
-                pictures = list(pool.map(self.pictures, batch))
+        for start in range(0, len(members), AT_ONCE):
+            batch = members[start : start + AT_ONCE]
+            pictures = in_parallel(self.pictures, batch)
             alone = [
                 posed(Geometry(self.points[_some(rows, count)].astype(float)), "z").vertices for rows in batch
             ]
-            views = unit_sums(engine.encoder.images(list(chain(*pictures))), [len(few) for few in pictures])
-            fused = engine.fuse(engine.embed_clouds(alone), views, [Source.SCAN.value] * len(batch))
-            vectors = unit(fused + QUERY_SHARE * queries[start : start + SHAPE_BATCH])
+            views = unit_sums(engine.see(list(chain(*pictures))), [len(few) for few in pictures])
+            fused = engine.fuse(
+                engine.sense(alone, upright=True).embeddings, views, [Source.SCAN.value] * len(batch)
+            )
+            vectors = unit(fused + QUERY_SHARE * queries[start : start + AT_ONCE])
             for vector, caption, (best, *_) in zip(
                 vectors, self._captions(vectors, batch), pictures, strict=True
             ):
                 yield Appearance(vector, caption, jpeg(best))
 
-    def structure(self, rows: np.ndarray, part: int) -> Appearance:
-        """The walls, the floor or the ceiling, by its place in `STRUCTURE`."""
-        vector, rows = self.engine.classes[part].cpu().numpy(), _some(rows, OVERVIEW_POINTS)
-        caption = Caption(self._captions(vector[None], [rows])[0].modifiers, STRUCTURE[part])
+    def structure(self, rows: np.ndarray, name: str) -> Appearance:
+        """A surface that is known by its name, one of `CLASSES`, and needs no close look."""
+        vector, rows = self.engine.classes[CLASSES.index(name)].cpu().numpy(), _some(rows, OVERVIEW_POINTS)
+        caption = Caption(self._captions(vector[None], [rows])[0].modifiers, name)
         return Appearance(vector, caption, jpeg(overview(self.points[rows], self._colours(rows))))
 
     def pictures(self, rows: np.ndarray) -> list[np.ndarray]:
@@ -73,7 +73,7 @@ class ObjectDescriber:
         return closeups(self.points[around], self._colours(around), np.isin(around, rows), count)
 
     def _captions(self, vectors: np.ndarray, members: Sequence[np.ndarray]) -> list[Caption]:
-        palettes = np.zeros((len(members), len(COLOUR_NAMES)))
+        palettes = np.tile(NO_COLOUR, (len(members), 1))
         if self.colours is not None:
             palettes[:] = [palette(self.colours[rows]) for rows in members]
         return self.engine.caption(vectors, palettes, expected=list(ROLES))

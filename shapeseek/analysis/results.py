@@ -62,6 +62,8 @@ class Analysis:
     """JPEG."""
     up: SignedAxis
     scene: Scene | None = None
+    prominence: float = 1.0
+    """What its scores against texts are multiplied by. It is lower for a shape that fits many words."""
 
     @property
     def kind(self) -> Kind:

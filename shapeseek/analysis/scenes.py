@@ -13,13 +13,16 @@ from shapeseek.analysis.results import STRUCTURE, Analysis, Box, Preview, Scene,
 from shapeseek.analysis.survey import Survey, survey
 from shapeseek.analysis.tiles import over_tiles
 from shapeseek.analysis.views import jpeg
-from shapeseek.geometry.palette import COLOUR_NAMES
+from shapeseek.geometry.palette import NO_COLOUR
 from shapeseek.geometry.segments import segment_cloud
 from shapeseek.geometry.types import UNPAINTED, Geometry, SignedAxis
 from shapeseek.model.captioner import Caption
+from shapeseek.synthetic.furniture import CLUTTER
 
 LEAST_SCORE, FEWEST_POINTS = 0.2, 20
 PREVIEW_POINTS = 200_000
+TABLE_TOP_STRUCTURE = ("wall", "table", "ceiling")
+"""The floor of a scan that is too small for a room is what its things stand on."""
 
 
 def analyse_scene(engine: Engine, geometry: Geometry, up: SignedAxis) -> Analysis:
@@ -30,7 +33,7 @@ def analyse_scene(engine: Engine, geometry: Geometry, up: SignedAxis) -> Analysi
     picture = overview(preview.points * scan.zoom, None if scan.colours is None else preview.colours)
     contents = unit(sum((thing.vector for thing in objects), np.zeros_like(found.whole)))
     vector = unit(engine.encoder.images([picture])[0] + found.whole + contents)
-    place = engine.caption(vector[None], np.zeros((1, len(COLOUR_NAMES))), places=True)[0]
+    place = engine.caption(vector[None], NO_COLOUR[None], places=True)[0]
     scene = Scene(tuple(objects), np.append(owners, np.int32(-1))[scan.cells], preview)
     return Analysis(vector, f"{place}{_contents(objects)}", jpeg(picture), up, scene)
 
@@ -53,9 +56,10 @@ def _objects(engine: Engine, scan: Survey, found: Instances) -> tuple[list[Scene
     ]
     things = sorted((n for n in kept if n >= len(STRUCTURE)), key=lambda n: -found.scores[n])
     parts = [n for n in kept if n < len(STRUCTURE)]
+    names = STRUCTURE if scan.zoom == 1 else TABLE_TOP_STRUCTURE
     described = [
         *describer.things([members[n] for n in things], found.embeddings[things]),
-        *(describer.structure(members[n], n) for n in parts),
+        *(describer.structure(members[n], names[n]) for n in parts),
     ]
     objects: list[SceneObject] = []
     owners = np.full(len(scan.points), -1, np.int32)
@@ -78,9 +82,8 @@ def _objects(engine: Engine, scan: Survey, found: Instances) -> tuple[list[Scene
 
 
 def _members(owners: np.ndarray, count: int) -> list[np.ndarray]:
-    return np.split(
-        np.argsort(owners, kind="stable"), np.bincount(owners + 1, minlength=count + 1).cumsum()[:-1]
-    )[1:]
+    ends = np.bincount(owners + 1, minlength=count + 1).cumsum()
+    return np.split(np.argsort(owners, kind="stable"), ends[:-1])[1:]
 
 
 def _box(points: np.ndarray) -> Box:
@@ -97,9 +100,8 @@ def _contents(objects: list[SceneObject]) -> str:
     """Such as " with a bed, a desk and a chair": the labels that take up most room."""
     bulk: Counter[str] = Counter()
     for thing in objects:
-        if thing.label not in STRUCTURE:
-            bulk[thing.label] += round(
-                1e4 * thing.score * np.prod(np.subtract(thing.upright_box[3:], thing.upright_box[:3]))
-            )
+        if thing.label not in (*STRUCTURE, CLUTTER):
+            volume = np.prod(np.subtract(thing.upright_box[3:], thing.upright_box[:3]))
+            bulk[thing.label] += round(1e4 * thing.score * volume)
     *others, last = [str(Caption((), label)) for label, _ in bulk.most_common(3)] or [""]
     return last and f" with {', '.join(others)}{' and ' if others else ''}{last}"

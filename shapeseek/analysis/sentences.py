@@ -111,9 +111,8 @@ def parse(text: str) -> Sentence:
 
 
 def _anchored(relation: Relation, words: str) -> list[Clause]:
-    anchors = tuple(filter(None, map(_phrase, words.split(" and "))))[
-        : 2 if relation == Relation.BETWEEN else 1
-    ]
+    most = 2 if relation == Relation.BETWEEN else 1
+    anchors = tuple(filter(None, map(_phrase, words.split(" and "))))[:most]
     # Walls, floor and ceiling span the room, so their boxes say little about what is near them.
     if not anchors or anchors[0].split()[-1] in ("wall", "walls"):
         return []
@@ -122,8 +121,6 @@ def _anchored(relation: Relation, words: str) -> list[Clause]:
 
 def _phrase(words: str) -> str:
     """The first part that names something, without the small words."""
-    parts = (
-        " ".join(_FILLER.sub(" ", part.strip()).split())
-        for part in re.split(r"[.?!;] |, (?=the |it |which )", words)
-    )
-    return next(filter(None, parts), "").removesuffix(" and")
+    parts = re.split(r"[.?!;] |, (?=the |it |which )", words)
+    phrases = (" ".join(_FILLER.sub(" ", part.strip()).split()) for part in parts)
+    return next(filter(None, phrases), "").removesuffix(" and")

@@ -38,9 +38,8 @@ def over_tiles(points: np.ndarray, find: Callable[[np.ndarray], Instances]) -> I
     number, weight = np.concatenate(numbers), np.concatenate(weights)
     embeddings = np.zeros((count, found[0].embeddings.shape[1]))
     np.add.at(embeddings, number, weight[:, None] * np.concatenate([tile.embeddings for tile in found]))
-    scores = np.bincount(number, weight * np.concatenate([tile.scores for tile in found])) / np.bincount(
-        number, weight
-    )
+    scores = np.concatenate([tile.scores for tile in found])
+    scores = np.bincount(number, weight * scores) / np.bincount(number, weight)
     return Instances(owners, scores, unit(embeddings), unit(np.sum([tile.whole for tile in found], axis=0)))
 
 
@@ -57,12 +56,8 @@ def _tiles(points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     }
     for (x, y), core in cores.items():
         if len(core) >= min(FEWEST_POINTS, max(map(len, cores.values()))):
-            rows = np.sort(
-                np.concatenate(
-                    [cores[key] for key in product(range(x - 1, x + 2), range(y - 1, y + 2)) if key in cores]
-                )
-            )
-            rows = rows[
-                (np.abs(plan[rows] - (np.array([x, y]) + 0.5) * size) <= size / 2 + MARGIN).all(axis=1)
-            ]
+            around = product(range(x - 1, x + 2), range(y - 1, y + 2))
+            rows = np.sort(np.concatenate([cores[key] for key in around if key in cores]))
+            middle = (np.array([x, y]) + 0.5) * size
+            rows = rows[(np.abs(plan[rows] - middle) <= size / 2 + MARGIN).all(axis=1)]
             yield rows, places[rows] == (x << 20) + y

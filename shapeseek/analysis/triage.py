@@ -8,73 +8,99 @@ import numpy as np
 
 from shapeseek.analysis.engine import Engine
 from shapeseek.analysis.results import Kind
-from shapeseek.analysis.views import posed
+from shapeseek.analysis.threads import in_parallel
+from shapeseek.geometry.pose import AXES, DIRECTIONS, ROTATIONS, normalised
 from shapeseek.geometry.sampling import face_normals, sample_surface
 from shapeseek.geometry.types import Axis, Geometry, SignedAxis
-from shapeseek.model.orientation import AXES, DIRECTIONS, POINTS
+from shapeseek.model.fusion import is_sparse
 
 FEWEST_SCAN_POINTS = 3000
 
 # Guesses at how often each of x, y, z, -x, -y and -z is up. An artist's model stands on Y or Z, a bare
 # part may lie on any side, and a camera's coordinates have -Y up.
-ARTWORK_HABITS = np.log([0.003, 0.75, 0.24, 0.003, 0.003, 0.003])
+ARTWORK_HABITS = np.log([0.003, 0.8, 0.19, 0.003, 0.003, 0.003])
 PART_HABITS = np.log([0.1, 0.27, 0.33, 0.1, 0.1, 0.1])
 SCAN_HABITS = np.log([0.003, 0.35, 0.62, 0.003, 0.02, 0.003])
 
-# In log odds: for an axis on which the shape starts at exactly 0; within which an axis is still in the
-# running; and for each unit of likeness to the nearest noun.
-ON_THE_GROUND, IN_THE_RUNNING, FAMILIAR = 2.0, 3.0, 12.0
+ON_THE_GROUND = 3.2
+"""The log odds for an axis on which the shape starts at exactly 0."""
+HOLDS = ROTATIONS[:3]
+"""The ways in which a cloud is shown to the pose head."""
+TRUST = 0.4
+"""The pose head is surer of itself than it is right, on shapes that it has not seen."""
+IN_THE_RUNNING = 0.25
+"""An axis with this share of the best one's odds is worth a look too."""
 
 
 @dataclass(frozen=True)
-class _FirstLook:
+class Verdict:
     kind: Kind
-    axes: dict[SignedAxis, float]
-    """The log odds of each up axis that is still in the running."""
-    points: np.ndarray | None = None
+    ups: dict[SignedAxis, float]
+    """The axes that may be up, the likeliest first, each with its odds."""
+
+    @property
+    def up(self) -> SignedAxis:
+        return next(iter(self.ups))
 
 
 def triage(
     engine: Engine, geometries: Sequence[Geometry], kind: Literal["auto"] | Kind, up: Literal["auto"] | Axis
-) -> list[tuple[Kind, SignedAxis]]:
-    looks = [_first_look(engine, geometry, kind, up) for geometry in geometries]
-    # Close calls go to the 3D stream, which knows a thing best when it is the right way up.
-    poses = [(look, axis) for look in looks if len(look.axes) > 1 for axis in look.axes]
-    if poses:
-        clouds = [posed(Geometry(np.asarray(look.points)), axis).vertices for look, axis in poses]
-        familiarity = (engine.embed_clouds(clouds) @ engine.common_nouns.T).max(axis=1)
-        for (look, axis), likeness in zip(poses, familiarity, strict=True):
-            look.axes[axis] += FAMILIAR * likeness
-    return [(look.kind, max(look.axes, key=look.axes.__getitem__)) for look in looks]
+) -> list[Verdict]:
+    kinds = [_known_kind(geometry) if kind == "auto" else kind for geometry in geometries]
+    ups = [geometry.up if up == "auto" else up for geometry in geometries]
+    unsure = [geometry for geometry, *known in zip(geometries, kinds, ups, strict=True) if not all(known)]
+    opinions = iter(_opinions(engine, unsure))
+    verdicts = []
+    for geometry, known_kind, known_up in zip(geometries, kinds, ups, strict=True):
+        if known_kind and known_up:
+            verdicts.append(Verdict(known_kind, {known_up: 1}))
+            continue
+        chances, scene_logit = next(opinions)
+        chosen = known_kind or ("scene" if scene_logit + _scene_odds(geometry) > 0 else "shape")
+        verdicts.append(
+            Verdict(chosen, {known_up: 1} if known_up else _likely_ups(geometry, chosen, chances))
+        )
+    return verdicts
 
 
-def _first_look(
-    engine: Engine, geometry: Geometry, kind: Literal["auto"] | Kind, up: Literal["auto"] | Axis
-) -> _FirstLook:
-    known_up = geometry.up if up == "auto" else up
-    if kind == "auto" and not _could_be_a_scan(geometry):
-        kind = "shape"
-    if kind != "auto" and known_up:
-        return _FirstLook(kind, {known_up: 0})
+def _opinions(engine: Engine, geometries: Sequence[Geometry]) -> list[tuple[np.ndarray, float]]:
+    """For each, the pose head's (6,) log chances of each axis being up, and its logit of being a scene."""
+    if not geometries:
+        return []
+    count = engine.model.stream.config.shape_points
+    clouds = in_parallel(lambda geometry: _glimpse(geometry, count), geometries)
+    sensed = engine.sense([cloud @ hold.T for cloud in clouds for hold in HOLDS], upright=False)
+    becomes = (DIRECTIONS @ HOLDS.mT @ DIRECTIONS.T).argmax(axis=-1)
+    ups = np.take_along_axis(sensed.ups.reshape(len(clouds), len(HOLDS), -1), becomes[None], axis=-1)
+    return list(zip(ups.mean(axis=1), sensed.scenes.reshape(len(clouds), -1).mean(axis=1), strict=True))
 
-    points = sample_surface(geometry, POINTS).vertices
+
+def _glimpse(geometry: Geometry, count: int) -> np.ndarray:
+    points = sample_surface(geometry, count).vertices
     if geometry.is_cloud:  # a few stray points would squeeze the rest into one cell
         points = points.clip(*np.quantile(points, [0.002, 0.998], axis=0))
-    points -= points.mean(axis=0)
-    points /= np.abs(points).max() or 1
-    chances, scene_logit = engine.judge(np.resize(points, (POINTS, 3)))
-    if kind == "auto":
-        kind = "scene" if scene_logit + _scene_odds(geometry) > 0 else "shape"
-    if known_up or kind == "scene":
-        return _FirstLook(kind, {known_up or AXES[int((chances + SCAN_HABITS).argmax())]: 0})
+    return normalised(Geometry(points)).vertices
+
+
+def _likely_ups(geometry: Geometry, kind: Kind, chances: np.ndarray) -> dict[SignedAxis, float]:
+    """From the head's log chances, and from what it does not see: who made the file, and where it stands."""
+    if kind == "scene":
+        return {AXES[np.argmax(chances + SCAN_HABITS)]: 1}
     habits = ARTWORK_HABITS if geometry.has_colour and not geometry.is_cloud else PART_HABITS
-    odds = chances + habits + ON_THE_GROUND * _stands_on_zero(geometry)
-    running = {axis: own for axis, own in zip(AXES, odds, strict=True) if own > odds.max() - IN_THE_RUNNING}
-    return _FirstLook(kind, running, points[:: max(len(points) // 1024, 1)])
+    log_odds = TRUST * chances + habits + ON_THE_GROUND * _stands_on_zero(geometry)
+    odds = np.exp(log_odds - log_odds.max())
+    best = np.argsort(-odds)[: 3 if is_sparse(geometry) else 2]
+    return {AXES[axis]: float(odds[axis]) for axis in best if odds[axis] > IN_THE_RUNNING}
+
+
+def _stands_on_zero(geometry: Geometry) -> np.ndarray:
+    starts = (geometry.bounds @ DIRECTIONS.T).min(axis=0)
+    at_zero = np.abs(starts) < 0.003 * geometry.extent.max()
+    return at_zero / max(at_zero.sum(), 1)
 
 
 def _scene_odds(geometry: Geometry) -> float:
-    """Log odds from what the head's grid does not show: how many points, how large, and where."""
+    """Log odds from what the head does not see: how many points, how large, and where."""
     low, high = geometry.bounds
     size, shortest = (high - low).max(), (high - low).min()
     room_sized = any(1.8 < shortest * metres < 6 for metres in (1, 0.001))
@@ -87,17 +113,11 @@ def _scene_odds(geometry: Geometry) -> float:
     return odds + float(np.log10(len(geometry.vertices) / 10_000))
 
 
-def _could_be_a_scan(geometry: Geometry) -> bool:
+def _known_kind(geometry: Geometry) -> Kind | None:
     """A scanner makes many points or small, even triangles. A modelled house has large flat faces."""
     if len(geometry.vertices) < FEWEST_SCAN_POINTS:
-        return False
+        return "shape"
     if geometry.is_cloud:
-        return True
+        return None
     areas = face_normals(geometry.vertices, geometry.faces)[1]
-    return bool(areas @ areas < areas.sum() ** 2 / 10_000)
-
-
-def _stands_on_zero(geometry: Geometry) -> np.ndarray:
-    starts = (geometry.bounds @ DIRECTIONS.T).min(axis=0)
-    at_zero = np.abs(starts) < 0.003 * geometry.extent.max()
-    return at_zero / max(at_zero.sum(), 1)
+    return None if areas @ areas < areas.sum() ** 2 / 10_000 else "shape"

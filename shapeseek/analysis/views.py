@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from shapeseek.geometry.camera import View
-from shapeseek.geometry.palette import COLOUR_NAMES, palette
+from shapeseek.geometry.palette import NO_COLOUR, palette
 from shapeseek.geometry.pose import UPRIGHT, normalised, rotated, squaring_yaw, yaw
 from shapeseek.geometry.render import Renderer
 from shapeseek.geometry.sampling import sample_surface
@@ -16,7 +16,7 @@ from shapeseek.geometry.types import Geometry, SignedAxis
 MOST_POINTS = 50_000
 """About one for each pixel of a picture."""
 CORNERS = [View(azimuth, 20) for azimuth in (30, 120, 210, 300)]
-USUAL_FRONT = np.array([1.2, 1, 1, 1])
+USUAL_FRONT = np.array([1.25, 1, 1, 1])
 """Most makers turn the front to -Y, so another side has to be clearly better."""
 
 
@@ -31,19 +31,24 @@ class Portrait:
 
 
 def portray(geometry: Geometry, up: SignedAxis) -> Portrait:
-    shape = posed(sample_surface(geometry, MOST_POINTS) if geometry.is_cloud else geometry, up)
-    renderer = Renderer(shape)
-    views = best_views(renderer)[: 2 if shape.is_cloud else 1]
-    shares = (
-        palette(renderer.visible_colours(views[0]))
-        if shape.has_colour
-        else np.zeros(len(COLOUR_NAMES), np.float32)
-    )
-    return Portrait(shape, [renderer(view, supersample=1 if shape.is_cloud else 2) for view in views], shares)
+    renderer = Renderer(posed(geometry, up))
+    views = best_views(renderer)[: 2 if geometry.is_cloud else 1]
+    pictures = [picture(renderer, view) for view in views]
+    return Portrait(renderer.geometry, pictures, visible_palette(renderer, views[0]))
+
+
+def visible_palette(renderer: Renderer, view: View) -> np.ndarray:
+    return palette(renderer.visible_colours(view)) if renderer.geometry.has_colour else NO_COLOUR
+
+
+def picture(renderer: Renderer, view: View) -> np.ndarray:
+    return renderer(view, supersample=1 if renderer.geometry.is_cloud else 2)
 
 
 def posed(geometry: Geometry, up: SignedAxis) -> Geometry:
     """Upright, square with the axes, and in the unit cube."""
+    if geometry.is_cloud and len(geometry.vertices) > MOST_POINTS:
+        geometry = sample_surface(geometry, MOST_POINTS)
     upright = normalised(rotated(geometry, UPRIGHT[up]))
     turn = squaring_yaw(sample_surface(upright, 1024).vertices)
     return normalised(rotated(upright, yaw(turn))) if turn else upright
@@ -51,10 +56,9 @@ def posed(geometry: Geometry, up: SignedAxis) -> Geometry:
 
 def best_views(renderer: Renderer) -> list[View]:
     """The four corners, the one that shows most detail first: fronts have handles, seats and screens."""
-    glances = np.stack([renderer(view, 64, supersample=1) for view in CORNERS]).mean(
-        axis=-1, dtype=np.float32
-    )
-    edges = np.abs(np.diff(glances, axis=1))[:, :, 1:] + np.abs(np.diff(glances, axis=2))[:, 1:]
+    glances = np.stack([renderer(view, 64, supersample=1) for view in CORNERS])
+    greys = glances.mean(axis=-1, dtype=np.float32)
+    edges = np.abs(np.diff(greys, axis=1))[:, :, 1:] + np.abs(np.diff(greys, axis=2))[:, 1:]
     return [CORNERS[corner] for corner in np.argsort(-np.sqrt(edges).sum(axis=(1, 2)) * USUAL_FRONT)]
 
 

@@ -1,5 +1,6 @@
 """The command that trains the model."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -48,7 +49,7 @@ def train(
     wordnet: Annotated[
         Path, typer.Option(metavar="DIR", help="The nouns of captions, for --scratch.")
     ] = Path("/usr/share/wordnet"),
-    workers: Annotated[int, typer.Option(min=0, metavar="N", help="Processes that prepare batches.")] = 1,
+    workers: Annotated[int, typer.Option(min=0, metavar="N", help="Processes that compose rooms.")] = 1,
     seed: options.Seed = 0,
     as_json: options.Json = False,
     weights: WeightsOption = None,
@@ -79,8 +80,9 @@ def train(
         note("Stopped. The same command goes on from the last checkpoint.")
         raise
     if as_json:
-        print_json({"weights": str(out.absolute()), **validation})
+        print_json({"weights": str(out.absolute()), **asdict(validation)})
         return
-    rows = [(when, *(f"{share:.1%}" for share in shares.values())) for when, shares in validation.items()]
-    print_table(("held-out shapes, 3D stream", *validation["after"]), rows)
+    figures = {"before": validation.before, "after": validation.after}
+    rows = [(when, *(f"{share:.1%}" for share in shares.values())) for when, shares in figures.items()]
+    print_table((f"{validation.held_out} held-out shapes, 3D stream", *validation.after), rows)
     say(f"Wrote the weights. To use them: shapeseek --weights {out.absolute()} index")

@@ -53,9 +53,8 @@ class Camera:
         """(N,) whether each point is in the picture and within `thickness` of its pixel's nearest."""
         screen = self.project(points)
         columns, rows = screen[:, :2].round().astype(int).T
-        inside = (
-            (screen[:, 2] > 0) & (np.minimum(columns, rows) >= 0) & (np.maximum(columns, rows) < self.size)
-        )
+        in_frame = (np.minimum(columns, rows) >= 0) & (np.maximum(columns, rows) < self.size)
+        inside = in_frame & (screen[:, 2] > 0)
         pixels, depths = np.where(inside, rows * self.size + columns, -1), 1 / screen[:, 2].clip(min=1e-9)
         nearest = np.full(self.size**2 + 1, np.inf, np.float32)
         np.minimum.at(nearest, pixels, depths)

@@ -16,6 +16,8 @@ COLOUR_NAMES = (
     "purple",
     "pink",
 )
+NO_COLOUR = np.zeros(len(COLOUR_NAMES), np.float32)
+"""The palette of a thing whose file has no colour."""
 
 
 def palette(colours: np.ndarray) -> np.ndarray:
@@ -25,11 +27,8 @@ def palette(colours: np.ndarray) -> np.ndarray:
     chroma = value - np.minimum(np.minimum(red, green), blue)
     saturation = chroma / (value + 1e-6)
     hue = np.degrees(np.arctan2(np.sqrt(3) * (green - blue), 2 * red - green - blue)) % 360
-    neutral, warm, reddish = (
-        (saturation < 0.13) | (chroma < 0.055),
-        (hue >= 13) & (hue < 50),
-        (hue < 13) | (hue > 335),
-    )
+    neutral = (saturation < 0.13) | (chroma < 0.055)
+    warm, reddish = (hue >= 13) & (hue < 50), (hue < 13) | (hue > 335)
     first_match = [
         ("black", (value < 0.1) | (neutral & (value < 0.26))),
         ("white", neutral & (value > 0.74)),

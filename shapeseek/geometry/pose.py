@@ -15,6 +15,10 @@ UPRIGHT: dict[SignedAxis, np.ndarray] = {
     "-z": np.diag([1.0, -1, -1]),
 }
 """The rotation that turns each axis to +Z."""
+AXES = tuple(UPRIGHT)
+ROTATIONS = np.stack(list(UPRIGHT.values()))
+DIRECTIONS = ROTATIONS[:, 2]
+"""(6, 3): the direction of each of `AXES`."""
 
 
 def yaw(degrees: float) -> np.ndarray:

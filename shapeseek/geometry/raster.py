@@ -16,9 +16,8 @@ BLACK, CONTRAST = 16, 0.93
 
 @compiled
 def _edge(screen: np.ndarray, a: int, b: int, x: float, y: float) -> float:
-    return (screen[b, 0] - screen[a, 0]) * (y - screen[a, 1]) - (screen[b, 1] - screen[a, 1]) * (
-        x - screen[a, 0]
-    )
+    across, down = screen[b, 0] - screen[a, 0], screen[b, 1] - screen[a, 1]
+    return across * (y - screen[a, 1]) - down * (x - screen[a, 0])
 
 
 @compiled
@@ -55,10 +54,8 @@ def rasterise(screen: np.ndarray, faces: np.ndarray, drawn: np.ndarray, nearness
             if first > last:
                 continue
             rise_a, rise_b = screen[a, 2] - screen[c, 2], screen[b, 2] - screen[c, 2]
-            start, slope = (
-                screen[c, 2] + weight_a * rise_a + weight_b * rise_b,
-                step_a * rise_a + step_b * rise_b,
-            )
+            start = screen[c, 2] + weight_a * rise_a + weight_b * rise_b
+            slope = step_a * rise_a + step_b * rise_b
             for offset in range(int(np.ceil(first)), int(last) + 1):
                 value = start + slope * offset
                 # The margin keeps coincident faces from flickering through each other.

@@ -65,10 +65,8 @@ def fit(
             scores = -2.5 * sign * distance
         case Relation.ON:
             bottoms = boxes[:, None, 2]
-            floating, grounded = (
-                (bottoms - anchors[:, 5]).clip(min=0),
-                (anchors[:, 2] + 0.2 - bottoms).clip(min=0),
-            )
+            floating = (bottoms - anchors[:, 5]).clip(min=0)
+            grounded = (anchors[:, 2] + 0.2 - bottoms).clip(min=0)
             scores = -6 * aside - 5 * floating - 15 * grounded
         case Relation.ABOVE | Relation.UNDER:
             scores = -5 * aside - 6 * (0.1 - sign * offset[..., 2]).clip(min=0)
@@ -85,9 +83,8 @@ def fit(
         case Relation.LEFT | Relation.RIGHT:
             scores = 3 * np.tanh(sign * rightward)
         case Relation.CORNER:
-            scores = -3 * np.minimum(boxes[:, :2] - room[:2], room[3:5] - boxes[:, 3:5]).sum(
-                axis=-1, keepdims=True
-            )
+            to_walls = np.minimum(boxes[:, :2] - room[:2], room[3:5] - boxes[:, 3:5])
+            scores = -3 * to_walls.sum(axis=-1, keepdims=True)
         case Relation.MIDDLE:
             scores = -2 * np.linalg.norm(centres[..., :2] - speaker, axis=-1)
         case Relation.LARGEST | Relation.SMALLEST:

@@ -88,10 +88,8 @@ def _blend(values: np.ndarray, corners: np.ndarray, weights: np.ndarray) -> np.n
 def _multiply_texels(texture: np.ndarray, points: np.ndarray, uv: np.ndarray, colours: np.ndarray) -> None:
     height, width = texture.shape[:2]
     for point in points:
-        row, column = (
-            int(np.floor(uv[point, 1] * height)) % height,
-            int(np.floor(uv[point, 0] * width)) % width,
-        )
+        row = int(np.floor(uv[point, 1] * height)) % height
+        column = int(np.floor(uv[point, 0] * width)) % width
         for k in range(4):
             colours[point, k] *= texture[row, column, k] / 255
 

@@ -34,10 +34,9 @@ def thin(
 ) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
     """The mean point and colour of each occupied cell, and the (N,) cell of each input point."""
     cells, inverse = voxelise(points, cell)
-    mean_colours = (
-        None if colours is None else group_means(colours[:, :3], inverse, len(cells)).astype(np.uint8)
-    )
-    return group_means(points, inverse, len(cells)), mean_colours, inverse
+    if colours is not None:
+        colours = group_means(colours[:, :3], inverse, len(cells)).astype(np.uint8)
+    return group_means(points, inverse, len(cells)), colours, inverse
 
 
 def segment_cloud(points: np.ndarray, colours: np.ndarray | None) -> SegmentedCloud:
@@ -69,13 +68,8 @@ def _link(
                 tint += (tints[a, k] - tints[b, k]) ** 2
             gap = max(distances[a, column] - 3 * CELL, 0)
             links[edge, 0], links[edge, 1] = a, b
-            costs[edge] = (
-                1
-                - min(abs(agreement), 1)
-                + STEP_WEIGHT * (step / CELL) ** 2 / 4
-                + COLOUR_WEIGHT * np.sqrt(tint)
-                + gap
-            )
+            bend = 1 - min(abs(agreement), 1)
+            costs[edge] = bend + STEP_WEIGHT * (step / CELL) ** 2 / 4 + COLOUR_WEIGHT * np.sqrt(tint) + gap
             edge += 1
     return links, costs
 

@@ -58,9 +58,8 @@ def merge(parts: Sequence[Geometry], *, up: Axis | None = None) -> Geometry:
     """Join parts into one geometry. A texture that several parts share is kept once."""
     starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     vertices = np.concatenate([part.vertices for part in parts])
-    faces = np.concatenate([p.faces + start for p, start in zip(parts, starts, strict=False)]).astype(
-        np.int32
-    )
+    shifted = [part.faces + start for part, start in zip(parts, starts, strict=False)]
+    faces = np.concatenate(shifted).astype(np.int32)
     if not any(part.has_colour for part in parts):
         return Geometry(vertices, faces, up=up)
 

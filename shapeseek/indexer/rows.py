@@ -54,9 +54,10 @@ def _analysis_rows(done: Done, analysis: Analysis, fingerprint: str) -> tuple[le
         "longest_side": max(facts.extent),
         "has_colour": facts.has_colour,
     }
+    vector = pack_vector(analysis.prominence * analysis.vector)
     signature = facts.signature.astype("<f4").tobytes()
     parts: ledger.Parts = {
-        schema.embeddings: [{"vector": pack_vector(analysis.vector), "signature": signature}],
+        schema.embeddings: [{"vector": vector, "signature": signature}],
         schema.thumbnails: [{"jpeg": analysis.thumbnail}],
     }
     if (scene := analysis.scene) is not None:

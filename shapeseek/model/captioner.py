@@ -11,6 +11,7 @@ from torch import nn
 from shapeseek.geometry.palette import COLOUR_NAMES
 from shapeseek.model.attention import Attention, FeedForward
 from shapeseek.model.config import EMBEDDING
+from shapeseek.synthetic.furniture import CLUTTER
 
 MATERIALS = (
     "wooden",
@@ -26,7 +27,8 @@ MATERIALS = (
 )
 MODIFIERS = ("and", *COLOUR_NAMES, *MATERIALS)
 LONGEST = 6
-HEAD_START = 0.06
+HEAD_START, RECOGNISED = 0.12, 0.35
+"""In a scan: what an expected noun gains, and the likeness below which a thing is just an "object"."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,9 @@ class Captioner(nn.Module):
         self.familiarity = nn.Parameter(torch.zeros(len(vocabulary.tokens) - len(MODIFIERS)))
         """How readily each noun is said: "chair" before "fauteuil"."""
 
+    @cached_property
     def table(self) -> torch.Tensor:
-        """(V, 768) unit embeddings of the tokens."""
+        """(V, 768) unit embeddings of the tokens, kept from when they are first asked for."""
         return F.normalize(self.embeddings.float(), dim=-1)
 
     def forward(
@@ -90,12 +93,10 @@ class Captioner(nn.Module):
         """
         known = len(MODIFIERS)
         looks = self.read_looks(torch.cat([4 * palettes, 10 * likeness[:, :known]], dim=1))
-        words = self.read_token(10 * F.normalize(self.embeddings[written].float(), dim=-1))
+        words = self.read_token(10 * self.table[written])
         start = looks + self.read_vector(F.dropout(vectors, 0.3, self.training))
-        x = (
-            torch.cat([start[:, None], words + looks[:, None]], dim=1)
-            + self.positions[: written.shape[1] + 1]
-        )
+        x = torch.cat([start[:, None], words + looks[:, None]], dim=1)
+        x = x + self.positions[: x.shape[1]]
         causal = torch.ones(x.shape[1], x.shape[1], dtype=torch.bool, device=x.device).tril()
         for norm, attention, feed_forward in zip(
             self.norms, self.attentions, self.feed_forwards, strict=False
@@ -121,7 +122,7 @@ class Captioner(nn.Module):
         tokens, known = self.vocabulary.tokens, len(MODIFIERS)
         numbers = torch.arange(len(tokens), device=vectors.device)
         wrong_kind = (numbers >= known) & ((numbers < known + len(self.vocabulary.places)) != places)
-        likeness = (vectors @ self.table().T).masked_fill(wrong_kind, -10)
+        likeness = (vectors @ self.table.T).masked_fill(wrong_kind, -10)
         likeness[:, [tokens.index(noun) for noun in expected]] += HEAD_START
         barred = torch.zeros_like(likeness, dtype=torch.bool)
         barred[:, 1 : 1 + len(COLOUR_NAMES)] = palettes < 0.05
@@ -135,11 +136,13 @@ class Captioner(nn.Module):
             noun_now = (nouns.logsumexp(dim=1) > modifier.values) | (written.shape[1] == LONGEST - 2)
             chosen = torch.where(noun_now, known + nouns.argmax(dim=1), modifier.indices)[:, None]
             written, barred = torch.cat([written, chosen], dim=1), barred.scatter(1, chosen, True)
-        return [_caption([tokens[token] for token in row], row) for row in written.tolist()]
+        vague = (likeness[:, known:].amax(dim=1) < RECOGNISED) & bool(expected)
+        return [self._caption(*row) for row in zip(written.tolist(), vague.tolist(), strict=True)]
 
-
-def _caption(words: list[str], tokens: list[int]) -> Caption:
-    noun = next(place for place, token in enumerate(tokens) if token >= len(MODIFIERS))
-    modifiers = [word for word in words[:noun] if word not in words[noun].split()]
-    colours = [word for word in modifiers if word in COLOUR_NAMES]
-    return Caption(tuple(word for word in modifiers if word != "and" or len(colours) > 1), words[noun])
+    def _caption(self, tokens: list[int], vague: bool) -> Caption:
+        words = [self.vocabulary.tokens[token] for token in tokens]
+        end = next(place for place, token in enumerate(tokens) if token >= len(MODIFIERS))
+        noun = CLUTTER if vague else words[end]
+        modifiers = [word for word in words[:end] if word not in noun.split()]
+        colours = [word for word in modifiers if word in COLOUR_NAMES]
+        return Caption(tuple(word for word in modifiers if word != "and" or len(colours) > 1), noun)

@@ -22,9 +22,8 @@ def choose_runtime(device: str = "auto") -> Runtime:
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cpu":
         # The capability follows ATEN_CPU_CAPABILITY, so an older CPU can be tried on a newer one.
-        has_bf16 = (
-            torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
-        )
+        is_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+        has_bf16 = is_avx512 and torch.cpu._is_avx512_bf16_supported()
     elif device.startswith("cuda") and torch.cuda.is_available():
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

@@ -3,8 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from importlib.resources import files
-from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -15,17 +14,23 @@ from shapeseek.model.config import EMBEDDING
 from shapeseek.model.device import Runtime
 from shapeseek.model.download import encoder_file
 from shapeseek.model.siglip import ImageTower, TextTower
+from shapeseek.model.view_adapter import ViewAdapter
 
 CHECKPOINT, TOKENIZER = "open_clip_model.safetensors", "tokenizer.json"
 
+Item = TypeVar("Item")
+
 
 class Encoder(Protocol):
-    """Both methods return (N, 768) float32 unit vectors."""
+    """Each method returns (N, 768) float32 unit vectors."""
 
     def texts(self, texts: Sequence[str]) -> np.ndarray: ...
 
-    def images(self, images: Sequence[np.ndarray]) -> np.ndarray:
+    def images(self, images: Sequence[np.ndarray], adapter: ViewAdapter | None = None) -> np.ndarray:
         """From (224, 224, 3) uint8 pictures."""
+
+    def look(self, images: Sequence[np.ndarray], adapter: ViewAdapter | None) -> torch.Tensor:
+        """As `images`, in one batch that the adapter can learn from."""
 
 
 class FrozenEncoder:
@@ -43,30 +48,32 @@ class FrozenEncoder:
         self._loading = threading.Lock()
 
     def texts(self, texts: Sequence[str]) -> np.ndarray:
+        return self._in_batches(self._read, texts, cpu_batch=16)
+
+    def images(self, images: Sequence[np.ndarray], adapter: ViewAdapter | None = None) -> np.ndarray:
+        return self._in_batches(lambda batch: self.look(batch, adapter), images, cpu_batch=4)
+
+    def look(self, images: Sequence[np.ndarray], adapter: ViewAdapter | None) -> torch.Tensor:
+        with self._loading:
+            self._image_tower = self._image_tower or ImageTower(encoder_file(CHECKPOINT), self.runtime)
+        return self._centred(self._image_tower(np.stack(images), adapter), "image")
+
+    def _read(self, texts: Sequence[str]) -> torch.Tensor:
         with self._loading:
             self._text_tower = self._text_tower or TextTower(
-                self._checkpoint, encoder_file(TOKENIZER), self.runtime
+                encoder_file(CHECKPOINT), encoder_file(TOKENIZER), self.runtime
             )
-        tower = self._text_tower
-        return self._embed(lambda rows: tower(texts[rows]), len(texts), self._centres["text"], cpu_batch=16)
+        return self._centred(self._text_tower(texts), "text")
 
-    def images(self, images: Sequence[np.ndarray]) -> np.ndarray:
-        with self._loading:
-            self._image_tower = self._image_tower or ImageTower(self._checkpoint, self.runtime)
-        tower = self._image_tower
-        return self._embed(
-            lambda rows: tower(np.stack(images[rows])), len(images), self._centres["image"], cpu_batch=4
-        )
+    def _centred(self, vectors: torch.Tensor, modality: str) -> torch.Tensor:
+        return F.normalize(vectors - self._centres[modality].to(vectors.device), dim=-1)
 
-    @property
-    def _checkpoint(self) -> Path:
-        return encoder_file(CHECKPOINT)
-
-    def _embed(
-        self, run: Callable[[slice], torch.Tensor], count: int, centre: torch.Tensor, cpu_batch: int
+    @torch.no_grad()
+    def _in_batches(
+        self, embed: Callable[[Sequence[Item]], torch.Tensor], items: Sequence[Item], cpu_batch: int
     ) -> np.ndarray:
         batch = cpu_batch if self.runtime.device.type == "cpu" else 128
-        vectors = torch.empty(count, EMBEDDING)
-        for start in range(0, count, batch):
-            vectors[start : start + batch] = run(slice(start, start + batch)).cpu()
-        return F.normalize(vectors - centre, dim=-1).numpy()
+        vectors = np.empty((len(items), EMBEDDING), np.float32)
+        for start in range(0, len(items), batch):
+            vectors[start : start + batch] = embed(items[start : start + batch]).cpu().numpy()
+        return vectors

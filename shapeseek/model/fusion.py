@@ -1,6 +1,5 @@
 """The gate that joins the two streams into one vector, and turns its scores into chances."""
 
-import math
 from enum import IntEnum
 
 import torch
@@ -9,11 +8,13 @@ from torch import nn
 
 from shapeseek.geometry.types import Geometry
 from shapeseek.model.config import EMBEDDING
+from shapeseek.model.hubness import handicap
 
 DENSE = 20_000
 """A cloud with this many points renders about as well as a mesh."""
 USUAL_LABELS = 30
 """The length of the label lists that chances are calibrated for."""
+SAMPLED_SHAPES = 640
 
 
 class Source(IntEnum):
@@ -28,37 +29,42 @@ class Source(IntEnum):
 
     @classmethod
     def of(cls, geometry: Geometry) -> "Source":
-        sparse = geometry.is_cloud and len(geometry.vertices) < DENSE
-        return cls(2 * sparse + (not geometry.has_colour))
+        return cls(2 * is_sparse(geometry) + (not geometry.has_colour))
+
+
+def is_sparse(geometry: Geometry) -> bool:
+    return geometry.is_cloud and len(geometry.vertices) < DENSE
 
 
 class Gate(nn.Module):
-    styles: torch.Tensor
-    """What pictures of each source have in common, whatever they show: grey clay, or blobs."""
-
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("styles", torch.zeros(len(Source), EMBEDDING))
         self.trust = nn.Parameter(torch.full((len(Source),), -1.1))
         """The logit of the 3D stream's share. No real scan is fitted on, so theirs stays a quarter."""
 
     def forward(self, shapes: torch.Tensor, views: torch.Tensor, sources: torch.Tensor) -> torch.Tensor:
         """(B, 768) from each stream and (B,) sources -> (B, 768) unit vectors."""
-        share = self.trust[sources, None].sigmoid()
-        return F.normalize(
-            share * shapes + (1 - share) * F.normalize(views - self.styles[sources], dim=-1), dim=-1
-        )
+        return F.normalize(views.lerp(shapes, self.trust[sources, None].sigmoid()), dim=-1)
 
 
 class Calibration(nn.Module):
+    shapes: torch.Tensor
+    """The vectors of a sample of the training shapes, which each label's handicap is measured on."""
+
     def __init__(self) -> None:
         super().__init__()
+        self.register_buffer("shapes", torch.zeros(SAMPLED_SHAPES, EMBEDDING, dtype=torch.int8))
         self.sharpness = nn.Parameter(torch.tensor(30.0))
-        self.floor = nn.Parameter(torch.tensor(0.15))
+        self.floor = nn.Parameter(torch.tensor(0.0))
         """Few right labels score less than this."""
 
-    def forward(self, scores: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """(N, K) scores -> the chances, given that one label is right, and (N,) whether one seems to be."""
-        # The best of K wrong labels scores about as the root of log K, so a short list needs less.
-        floor = self.floor * min(math.log(scores.shape[1] + 2, USUAL_LABELS + 2), 1) ** 0.5
+    def scores(self, vectors: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        """(N, 768) and (K, 768) -> (N, K)."""
+        return vectors @ labels.T - handicap(labels, F.normalize(self.shapes.float(), dim=1))
+
+    def forward(self, vectors: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The (N, K) chances, given that one label is right, and (N,) whether one seems to be."""
+        scores = self.scores(vectors, labels)
+        # A short list has broader labels, which score less, and fewer that could fit by chance.
+        floor = self.floor * min(len(labels) / USUAL_LABELS, 1)
         return (self.sharpness * scores).softmax(dim=1), scores.amax(dim=1) >= floor

@@ -1,4 +1,4 @@
-"""The class, mask, grounding and matching heads. The text generation head is in `captioner`."""
+"""The class, mask, grounding and matching heads. The others are in `captioner` and `pose_head`."""
 
 import math
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ class MaskInputs:
 class MaskHead(nn.Module):
     """A query's inner product with each segment, plus its own weighting of geometric cues.
 
-    With the cues a mask is local from the first step, which is what makes training on a CPU possible.
+    With the cues a mask is local from the first step, so a short run is enough.
     """
 
     def __init__(self, width: int) -> None:

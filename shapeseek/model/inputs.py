@@ -1,95 +1,45 @@
-"""What the network reads: voxels for the U-Net, and segments for the query transformer."""
+"""What the network reads: voxels for the U-Net, and segments for the query transformer.
+
+A batch is built on the device that its points are on, so that a GPU does not wait for a CPU.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch.nn.utils.rnn import pad_sequence
+import torch.nn.functional as F
 
-from shapeseek.geometry.jit import compiled
 from shapeseek.geometry.segments import SegmentedCloud
-from shapeseek.geometry.voxels import Grid, group_means, voxelise
 from shapeseek.model.config import Config
-from shapeseek.model.sparse import Level
+from shapeseek.model.level import Level
 
 VOXEL_FEATURES = 12
 """Colour (3), occupancy, offset in the cell (3), height, and the normal without its sign (4)."""
 
 # Columns of a segment's descriptor: PQ3D's point features.
-CENTRE, HALF_SIZE, SPREAD, COLOUR, NORMAL, LOG_POINTS = (
-    slice(0, 3),
-    slice(3, 6),
-    slice(6, 12),
-    slice(12, 15),
-    slice(15, 19),
-    slice(19, 20),
-)
+CENTRE, HALF_SIZE, SPREAD = slice(0, 3), slice(3, 6), slice(6, 12)
+COLOUR, NORMAL, LOG_POINTS = slice(12, 15), slice(15, 19), slice(19, 20)
 DESCRIPTOR = 20
 
-SHAPE_BLOCK = 0.251
-"""A shape has no segments of its own, so blocks of this share of its size stand in for them."""
+BLOCKS = 4
+"""A shape has no segments of its own, so this many blocks along each side stand in for them."""
+SHAPE_SIZE = 3.0
+"""Metres. A shape is made about as large as a room, which the same weights read."""
 
 
-@dataclass(frozen=True)
-class Sample:
-    cells: np.ndarray
-    """(V, 3)."""
-    features: np.ndarray
-    """(V, VOXEL_FEATURES)."""
-    descriptors: np.ndarray
-    """(S, DESCRIPTOR)."""
-    members: np.ndarray
-    """(M, 2): the segment and voxel of each pair that share a point."""
+class Points(NamedTuple):
+    """The N points of B clouds."""
 
-
-def shape_sample(points: np.ndarray, config: Config) -> Sample:
-    """From the (N, 3) points of an upright shape. Colour is left to the view stream."""
-    low, high = points.T.copy().min(axis=1), points.T.copy().max(axis=1)
-    points = ((points - (low + high) / 2) / ((high - low).max() or 1)).astype(np.float32)
-    segments = voxelise(points, SHAPE_BLOCK)[1]
-    return _sample(3 * points, np.zeros((len(points), 7), np.float32), segments, 3 * config.shape_voxel)
-
-
-def scene_sample(cloud: SegmentedCloud, config: Config) -> Sample:
-    """From an upright cloud in metres, with the floor at 0."""
-    x, y, z = cloud.normals.T
-    colours = np.zeros_like(cloud.points) if cloud.colours is None else cloud.colours / np.float32(127.5) - 1
-    looks = np.column_stack([colours, x * x, y * y, z * z, x * y])
-    return _sample(cloud.points, looks, cloud.segments, config.scene_voxel)
-
-
-def _sample(points: np.ndarray, looks: np.ndarray, segments: np.ndarray, voxel: float) -> Sample:
-    cells, voxels = voxelise(points, voxel)
-    centres, mean_looks = group_means(points, voxels, len(cells)), group_means(looks, voxels, len(cells))
-    offsets = 2 * (centres / voxel - cells) - 1
-    features = np.column_stack(
-        [mean_looks[:, :3], np.ones(len(cells)), offsets, centres[:, 2], mean_looks[:, 3:]]
-    )
-    pairs = np.sort(segments.astype(np.int64) * len(cells) + voxels)
-    members = np.column_stack(np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(cells)))
-    return Sample(cells, features.astype(np.float32), _describe(points, looks, segments), members)
-
-
-@compiled
-def _describe(points: np.ndarray, looks: np.ndarray, segments: np.ndarray) -> np.ndarray:
-    count = segments.max() + 1
-    descriptors = np.zeros((count, DESCRIPTOR), np.float32)
-    descriptors[:, 0:3] = group_means(points, segments, count)
-    descriptors[:, 12:19] = group_means(looks, segments, count)
-    for point in range(len(points)):
-        row = descriptors[segments[point]]
-        for axis in range(3):
-            following = (axis + 1) % 3
-            offset = points[point, axis] - row[axis]
-            row[3 + axis] = max(row[3 + axis], abs(offset))
-            row[6 + axis] += offset * offset
-            row[9 + axis] += offset * (points[point, following] - row[following])
-        row[19] += 1
-    spread = descriptors[:, 6:12] / descriptors[:, 19:20]
-    descriptors[:, 6:12] = np.sign(spread) * np.sqrt(np.abs(spread))
-    descriptors[:, 19] = np.log(descriptors[:, 19])
-    return descriptors
+    places: torch.Tensor
+    """(N, 3)."""
+    looks: torch.Tensor
+    """(N, 7): colour, and the normal without its sign."""
+    samples: torch.Tensor
+    """(N,) ascending: the cloud that each is from."""
+    segments: torch.Tensor
+    """(N,), counted within each cloud."""
 
 
 @dataclass(frozen=True)
@@ -98,27 +48,80 @@ class Batch:
     features: torch.Tensor
     """(V, VOXEL_FEATURES)."""
     descriptors: torch.Tensor
-    """(B, S, DESCRIPTOR), padded to the longest sample."""
+    """(B, S, DESCRIPTOR), padded to the most segments."""
     valid: torch.Tensor
     """(B, S): false for the padding."""
-    members: np.ndarray
-    """(M, 2): as `Sample.members`, with segments numbered through the padded batch."""
+    members: tuple[torch.Tensor, torch.Tensor]
+    """(M,) each: the segment, counted through the padded batch, and the voxel of each pair that meet."""
 
 
-def collate(samples: Sequence[Sample], device: torch.device, dtype: torch.dtype, *, of_shapes: bool) -> Batch:
-    sizes = [len(sample.cells) for sample in samples]
-    grid = Grid.of(
-        np.concatenate([sample.cells for sample in samples]), np.repeat(np.arange(len(sizes)), sizes)
+def shape_batch(clouds: torch.Tensor, upright: torch.Tensor, config: Config) -> Batch:
+    """From (B, P, 3) clouds, and (B,) whether each is known to stand on Z. Colour is left to the views."""
+    low, high = clouds.mT.contiguous().aminmax(dim=2)
+    size = (high - low).amax(dim=1).clamp(min=1e-12)
+    places = ((clouds - (low + high)[:, None] / 2) / size[:, None, None]).flatten(0, 1)
+    x, y, z = (BLOCKS * (places + 0.5)).long().clamp(0, BLOCKS - 1).T
+    samples = torch.arange(len(places), device=places.device) // clouds.shape[1]
+    looks = F.pad((~upright)[samples, None].float(), (0, 6))
+    points = Points(SHAPE_SIZE * places, looks, samples, (z * BLOCKS + y) * BLOCKS + x)
+    return _batch(points, SHAPE_SIZE * config.shape_voxel, of_shapes=True)
+
+
+def scene_points(clouds: Sequence[SegmentedCloud]) -> Points:
+    """From upright clouds in metres, with the floor at 0."""
+    parts = []
+    for sample, cloud in enumerate(clouds):
+        x, y, z = cloud.normals.T
+        colours = 0 * cloud.points if cloud.colours is None else cloud.colours / np.float32(127.5) - 1
+        looks = np.column_stack([colours, x * x, y * y, z * z, x * y])
+        parts.append((cloud.points, looks, np.full(len(looks), sample), cloud.segments))
+    return Points(*(torch.from_numpy(np.concatenate(field)) for field in zip(*parts, strict=True)))
+
+
+def scene_batch(points: Points, config: Config, device: torch.device) -> Batch:
+    points = Points(*(field.to(device, non_blocking=True) for field in points))
+    return _batch(points, config.scene_voxel, of_shapes=False)
+
+
+def group_sums(values: torch.Tensor, groups: torch.Tensor, count: int) -> torch.Tensor:
+    """The sum of the (N, ...) values in each of `count` groups."""
+    return values.new_zeros(count, *values.shape[1:]).index_add_(0, groups, values)
+
+
+def distinct_pairs(
+    firsts: torch.Tensor, seconds: torch.Tensor
+) -> tuple[tuple[torch.Tensor, torch.Tensor], torch.Tensor]:
+    """Each pair of numbers once, and the (N,) place among them of each given pair."""
+    pairs, places = (firsts << 32 | seconds).unique(return_inverse=True)
+    return (pairs >> 32, pairs & 0xFFFFFFFF), places
+
+
+def _batch(points: Points, voxel: float, *, of_shapes: bool) -> Batch:
+    scaled = points.places / voxel
+    level, voxels = Level.of(scaled.floor(), points.samples, of_shapes=of_shapes)
+    colours, normals = points.looks.split([3, 4], dim=1)
+    heights, offsets = points.places[:, 2:], 2 * (scaled - scaled.floor()) - 1
+    features = torch.cat([colours, torch.ones_like(heights), offsets, heights, normals], dim=1)
+    sums = group_sums(features, voxels, len(level))
+
+    padded = int(points.samples[-1]) + 1, int(points.segments.max()) + 1
+    segments = points.samples * padded[1] + points.segments
+    descriptors, valid = _describe(points, segments, padded[0] * padded[1])
+    members, _ = distinct_pairs(segments, voxels)
+    return Batch(level, sums / sums[:, 3:4], descriptors.unflatten(0, padded), valid.view(padded), members)
+
+
+def _describe(points: Points, segments: torch.Tensor, count: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each segment's descriptor, and whether it has any points."""
+    sums = group_sums(
+        F.pad(torch.cat([points.places, points.looks], dim=1), (0, 1), value=1), segments, count
     )
-    descriptors = pad_sequence([torch.from_numpy(sample.descriptors) for sample in samples], batch_first=True)
-    lengths = torch.tensor([len(sample.descriptors) for sample in samples])
-    longest, starts = descriptors.shape[1], np.cumsum([0, *sizes])
-    return Batch(
-        Level(grid, device, of_shapes=of_shapes),
-        torch.from_numpy(np.concatenate([sample.features for sample in samples])).to(device, dtype),
-        descriptors.to(device),
-        (torch.arange(longest) < lengths[:, None]).to(device),
-        np.concatenate(
-            [sample.members + np.array([n * longest, starts[n]]) for n, sample in enumerate(samples)]
-        ),
-    )
+    sizes = sums[:, -1:].clamp(min=1)
+    centres, looks = (sums[:, :-1] / sizes).split([3, 7], dim=1)
+    offsets = points.places - centres.index_select(0, segments)
+    by_axis = segments[:, None].expand(-1, 3)
+    halves = torch.zeros_like(centres).scatter_reduce_(0, by_axis, offsets.abs(), "amax")
+    products = torch.cat([offsets.square(), offsets * offsets.roll(-1, dims=1)], dim=1)
+    spread = group_sums(products, segments, count) / sizes
+    columns = [centres, halves, spread.sign() * spread.abs().sqrt(), looks, sizes.log()]
+    return torch.cat(columns, dim=1), sums[:, -1] > 0

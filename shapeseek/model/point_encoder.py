@@ -8,7 +8,8 @@ from torch import nn
 
 from shapeseek.errors import ModelUnavailableError
 from shapeseek.model.config import UNetConfig
-from shapeseek.model.sparse import Conv, DownConv, Level, Norm, UpConv
+from shapeseek.model.level import Level
+from shapeseek.model.sparse import Conv, DownConv, Norm, UpConv
 
 STAGES = 4
 
@@ -52,11 +53,8 @@ class PointEncoder(nn.Module):
                 resample, resampled, skipped = DownConv(widths[-1], widths[-1]), widths[-1], 0
             else:
                 names = f"convtr{stage}p{2 ** (2 * STAGES - stage)}s2", f"bntr{stage}"
-                resample, resampled, skipped = (
-                    UpConv(widths[-1], planes),
-                    planes,
-                    widths[2 * STAGES - 1 - stage],
-                )
+                resample, resampled = UpConv(widths[-1], planes), planes
+                skipped = widths[2 * STAGES - 1 - stage]
             sizes = [resampled + skipped, *[planes] * blocks]
             chain = Chain(ResidualBlock(inputs, planes, config.shape_norms) for inputs in sizes[:-1])
             self.stages.append((resample, Norm(resampled, config.shape_norms), chain))
@@ -68,12 +66,14 @@ class PointEncoder(nn.Module):
 
     def forward(self, features: torch.Tensor, finest: Level, outputs: int = STAGES + 1) -> list[torch.Tensor]:
         """(V, C) voxel features -> the features of the `outputs` coarsest levels, coarsest first."""
-        level = finest
-        x = self.bn0(self.conv0p1s1(features[:, : self.inputs], level), level).relu_()
+        level, x = finest, features[:, : self.inputs]
+        if torch.is_autocast_enabled(x.device.type):  # the sparse convolutions follow their input's type
+            x = x.to(torch.get_autocast_dtype(x.device.type))
+        x = self.bn0(self.conv0p1s1(x, level), level).relu_()
         skips = []
         for down, norm, blocks in self.stages[:STAGES]:
             skips.append((x, level))
-            x, level = down(x, level), level.coarser()
+            x, level = down(x, level), level.coarser
             x = blocks(norm(x, level).relu_(), level)
         pyramid = [x]
         for up, norm, blocks in self.stages[STAGES : STAGES + outputs - 1]:
@@ -88,9 +88,7 @@ def load_mask3d_backbone(encoder: PointEncoder, checkpoint: Path) -> None:
     prefix = "model.backbone."
     try:
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)["state_dict"]
-        wanted = (
-            name for name in saved if name.startswith(prefix) and not name.startswith(prefix + "final.")
-        )
+        wanted = (name for name in saved if name.startswith(prefix) and prefix + "final." not in name)
         encoder.load_state_dict({name.removeprefix(prefix): saved[name] for name in wanted}, strict=True)
     except (OSError, KeyError, RuntimeError, UnpicklingError) as error:
         raise ModelUnavailableError(

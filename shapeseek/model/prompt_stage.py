@@ -60,14 +60,13 @@ def ask(
         # With nothing named, the speaker faces the likeliest targets.
         anchors, scores, other = np.full(ANCHORS, -1), np.zeros(ANCHORS), 0
         anchor_boxes = np.tile(boxes[targets[:2]].mean(axis=0), (ANCHORS, 1))
-    distinct = (targets[:, None] != anchors) & (
-        (relation != Relation.BETWEEN) | ((targets[:, None] != other) & (anchors != other))
-    )
+    distinct = targets[:, None] != anchors
+    if relation == Relation.BETWEEN:
+        distinct &= (targets[:, None] != other) & (anchors != other)
     fits = fit(relation, boxes[targets], anchor_boxes, room, boxes[other])
     arrays = target_scores, scores, fits, distinct, (boxes[targets, :3] + boxes[targets, 3:]) / 2
-    question = Question(
-        torch.tensor(int(relation)), *(torch.tensor(array, dtype=torch.float32) for array in arrays)
-    )
+    fields = (torch.tensor(array, dtype=torch.float32) for array in arrays)
+    question = Question(torch.tensor(int(relation)), *fields)
     return question, anchors, other
 
 
@@ -87,21 +86,16 @@ class PromptStage(nn.Module):
         """(B, TARGETS) logits, and the place on the anchors' shortlist that each rests on."""
         # Prompt attention: each target attends to the anchors, by their scores and by where they stand.
         belief = (100 * self.anchor_sharpness * question.anchor_scores).log_softmax(dim=-1)
-        pairs = (
-            belief[:, None]
-            + self.gains[question.relation, None, None] * question.fits
-            - 20 * (1 - question.distinct)
-        )
+        fits = self.gains[question.relation, None, None] * question.fits
+        pairs = belief[:, None] + fits - 20 * (1 - question.distinct)
         behind = question.target_scores - question.target_scores[:, :1]
         # Objects that score about as well as the best are equally likely, and the relation decides.
         evidence = F.logsigmoid(45 * behind + 3)
         support = pairs.logsumexp(dim=-1)
         support = support - (evidence.softmax(dim=-1) * support).sum(dim=-1, keepdim=True)
 
-        seen = torch.stack(
-            [10 * behind.clamp(min=-0.3), evidence.exp(), support.clamp(-9, 9) / 3, support.tanh()], -1
-        )
-        x = self.read(seen) + self.relation_words(question.relation)[:, None]
+        seen = [10 * behind.clamp(min=-0.3), evidence.exp(), support.clamp(-9, 9) / 3, support.tanh()]
+        x = self.read(torch.stack(seen, dim=-1)) + self.relation_words(question.relation)[:, None]
         relations = spatial_relations(question.centres)
         for attention, feed_forward in zip(self.attentions, self.feed_forwards, strict=True):
             x = feed_forward(attention(x, relations))

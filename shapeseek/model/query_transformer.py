@@ -30,10 +30,9 @@ class DecoderLayer(nn.Module):
         relations: torch.Tensor,
     ) -> torch.Tensor:
         normed, mask = self.norm(queries), allowed[:, None]
-        gathered = self.over_voxels(normed, voxels, voxels, mask) + self.over_points(
-            normed, points, points, mask
-        )
-        return self.feed_forward(self.among_queries(queries + gathered, relations))
+        from_voxels = self.over_voxels(normed, voxels, voxels, mask)
+        from_points = self.over_points(normed, points, points, mask)
+        return self.feed_forward(self.among_queries(queries + (from_voxels + from_points), relations))
 
 
 class QueryTransformer(nn.Module):

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import nn
 
 from shapeseek.model import inputs
-from shapeseek.model.inputs import Batch
+from shapeseek.model.inputs import Batch, distinct_pairs, group_sums
 from shapeseek.model.point_encoder import STAGES
 
 WAVELENGTHS = (0.75, 1.5, 3.0, 6.0, 12.0)
@@ -43,9 +42,8 @@ class SegmentEncoder(nn.Module):
             levels.append(project(pooled) + (levels[-1] if levels else 0))
 
         described = batch.descriptors
-        sizes = torch.asinh(
-            20 * torch.cat([described[..., inputs.HALF_SIZE], described[..., inputs.SPREAD]], -1)
-        )
+        extents = torch.cat([described[..., inputs.HALF_SIZE], described[..., inputs.SPREAD]], dim=-1)
+        sizes = torch.asinh(20 * extents)
         looks = [
             described[..., inputs.COLOUR],
             described[..., inputs.NORMAL],
@@ -53,28 +51,21 @@ class SegmentEncoder(nn.Module):
         ]
         points = self.describe(torch.cat([described[..., 2:3], sizes, *looks], dim=-1))
 
-        angles = (
-            described[..., inputs.CENTRE, None] * (2 * torch.pi / described.new_tensor(WAVELENGTHS))
-        ).flatten(2)
+        frequencies = 2 * torch.pi / described.new_tensor(WAVELENGTHS)
+        angles = (described[..., inputs.CENTRE, None] * frequencies).flatten(2)
         return Segments(levels, points, self.place(torch.cat([angles.sin(), angles.cos()], dim=-1)))
 
 
 def _pool(pyramid: list[torch.Tensor], batch: Batch) -> list[torch.Tensor]:
     """The mean of each level's features over each segment, as (B, S, C), coarsest first."""
-    segments, voxels = batch.members.T
-    shares: np.ndarray = 1 / np.bincount(segments)[segments]
-    grid, pooled = batch.level.grid, []
-    for level in reversed(range(STAGES + 1)):
-        if level < len(pyramid):
-            features = pyramid[level]
-            rows, columns, weights = (
-                torch.from_numpy(a.copy()).to(features.device) for a in (segments, voxels, shares)
-            )
-            weighted = features.index_select(0, columns) * weights.float()[:, None]
-            sums = weighted.new_zeros(batch.valid.numel(), features.shape[1]).index_add_(0, rows, weighted)
-            pooled.append(sums.unflatten(0, batch.valid.shape))
-        if level:
-            grid, slots = grid.halved
-            pairs, merged = np.unique(segments * len(grid) + slots[voxels] // 8, return_inverse=True)
-            (segments, voxels), shares = np.divmod(pairs, len(grid)), np.bincount(merged, shares)
+    level, count, pooled = batch.level, batch.valid.numel(), []
+    segments, voxels = batch.members
+    shares = 1 / group_sums(torch.ones_like(segments, dtype=torch.float32), segments, count)[segments]
+    for depth in reversed(range(STAGES + 1)):
+        if depth < len(pyramid):
+            weighted = pyramid[depth].index_select(0, voxels) * shares[:, None]
+            pooled.append(group_sums(weighted, segments, count).unflatten(0, batch.valid.shape))
+        if depth:
+            (segments, voxels), merged = distinct_pairs(segments, level.slots[voxels] // 8)
+            level, shares = level.coarser, group_sums(shares, merged, len(segments))
     return pooled[::-1]

@@ -15,8 +15,9 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from shapeseek.model.device import Runtime
+from shapeseek.model.view_adapter import LAYERS, WIDTH, ViewAdapter
 
-WIDTH, HEADS, LAYERS = 768, 12, 12
+HEADS = 12
 PATCH, CONTEXT = 16, 64
 PAD, END = 0, 1
 LONGEST_TEXT = 2000  # characters: far more than fit in the context
@@ -49,12 +50,15 @@ class _Tower:
     def mlp(self, x: torch.Tensor, expand: str, shrink: str) -> torch.Tensor:
         return self.linear(F.gelu(self.linear(x, expand)), shrink)
 
-    def transform(self, x: torch.Tensor) -> torch.Tensor:
+    def transform(self, x: torch.Tensor, adapter: ViewAdapter | None = None) -> torch.Tensor:
         """(B, T, 768) -> (B, T, 768)."""
         for layer in range(LAYERS):
             norm1, qkv, out, norm2, expand, shrink = (f"{self.block}.{layer}.{p}" for p in self.block_parts)
             x = x + self.linear(_attend(*self.linear(self.norm(x, norm1), qkv).chunk(3, dim=-1)), out)
-            x = x + self.mlp(self.norm(x, norm2), expand, shrink)
+            normed = self.norm(x, norm2)
+            x = x + self.mlp(normed, expand, shrink)
+            if adapter:
+                x = x + adapter(normed, layer)
         return x
 
 
@@ -62,15 +66,14 @@ class ImageTower(_Tower):
     prefix, block = "visual.trunk.", "blocks"
     block_parts = ("norm1.", "attn.qkv.", "attn.proj.", "norm2.", "mlp.fc1.", "mlp.fc2.")
 
-    @torch.inference_mode()
-    def __call__(self, images: np.ndarray) -> torch.Tensor:
+    def __call__(self, images: np.ndarray, adapter: ViewAdapter | None = None) -> torch.Tensor:
         """(B, 224, 224, 3) uint8 -> (B, 768), of unit length."""
         pixels = (torch.tensor(images, device=self.runtime.device) / 127.5 - 1).to(self.runtime.dtype)
         patches = pixels.unfold(1, PATCH, PATCH).unfold(2, PATCH, PATCH).flatten(3).flatten(1, 2)
         x = F.linear(
             patches, self.tensors["patch_embed.proj.weight"].flatten(1), self.tensors["patch_embed.proj.bias"]
         )
-        x = self.norm(self.transform(x + self.tensors["pos_embed"]), "norm.")
+        x = self.norm(self.transform(x + self.tensors["pos_embed"], adapter), "norm.")
         probe = self.linear(self.tensors["attn_pool.latent"], "attn_pool.q.").expand(len(x), -1, -1)
         x = self.linear(_attend(probe, *self.linear(x, "attn_pool.kv.").chunk(2, dim=-1)), "attn_pool.proj.")
         x = x + self.mlp(self.norm(x, "attn_pool.norm."), "attn_pool.mlp.fc1.", "attn_pool.mlp.fc2.")
@@ -91,7 +94,6 @@ class TextTower(_Tower):
         tokens = [token for token in self.tokenizer.encode(cleaned).ids if token not in (PAD, END)]
         return [*tokens[: CONTEXT - 1], END, *[PAD] * CONTEXT][:CONTEXT]
 
-    @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> torch.Tensor:
         """B texts -> (B, 768), of unit length."""
         tokens = torch.tensor([self.tokenise(text) for text in texts])

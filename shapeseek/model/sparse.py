@@ -7,31 +7,10 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from shapeseek.geometry.voxels import Grid
+from shapeseek.model.level import Level
 
-_CHUNK_ELEMENTS = {"cpu": 1 << 19, "cuda": 1 << 27}
+_CHUNK_ELEMENTS = {"cpu": 1 << 19, "cuda": 1 << 28}
 """Neighbourhoods are gathered this many numbers at a time, so that on a CPU they stay in the cache."""
-
-
-class Level:
-    """One resolution of a batch, with its kernel maps on the device."""
-
-    def __init__(self, grid: Grid, device: torch.device, *, of_shapes: bool = False) -> None:
-        self.grid, self.device, self.of_shapes = grid, device, of_shapes
-        self._tables: dict[int, torch.Tensor] = {}
-
-    def neighbours(self, size: int) -> torch.Tensor:
-        if size not in self._tables:
-            self._tables[size] = torch.from_numpy(self.grid.neighbours(size)).to(self.device)
-        return self._tables[size]
-
-    @property
-    def slots(self) -> torch.Tensor:
-        """(V,): 8 * parent + octant in the next coarser level."""
-        return torch.from_numpy(self.grid.halved[1]).to(self.device)
-
-    def coarser(self) -> "Level":
-        return Level(self.grid.halved[0], self.device, of_shapes=self.of_shapes)
 
 
 class Conv(nn.Module):
@@ -55,7 +34,7 @@ class DownConv(nn.Module):
         self.kernel = _kernel(8, inputs, outputs)
 
     def forward(self, x: torch.Tensor, fine: Level) -> torch.Tensor:
-        parents = len(fine.grid.halved[0])
+        parents = len(fine.coarser)
         octants = x.new_zeros(8 * parents, x.shape[1]).index_copy_(0, fine.slots, x)
         return octants.view(parents, -1) @ self.kernel.to(x.dtype).flatten(0, 1)
 
@@ -111,7 +90,15 @@ def _neighbourhoods(x: torch.Tensor, table: torch.Tensor) -> Iterator[tuple[slic
     step = max(512, _CHUNK_ELEMENTS[x.device.type] // (table.shape[1] * x.shape[1]))
     for start in range(0, len(x), step):
         rows = slice(start, start + step)
-        yield rows, padded.index_select(0, table[rows].flatten()).view(-1, table.shape[1] * x.shape[1])
+        yield rows, _take_rows(padded, table[rows].flatten()).view(-1, table.shape[1] * x.shape[1])
+
+
+def _take_rows(x: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    """CUDA copies short rows ten times as fast when they are indexed in pieces of 16 bytes."""
+    if x.is_cpu or x.shape[1] * x.element_size() % 16:
+        return x.index_select(0, rows)
+    pieces = x.view(torch.complex128)
+    return pieces[rows[:, None], torch.arange(pieces.shape[1], device=x.device)].view(x.dtype)
 
 
 def _kernel(*shape: int) -> nn.Parameter:

@@ -11,11 +11,12 @@ from shapeseek.model.config import EMBEDDING, Config
 from shapeseek.model.heads import ClassHead, GroundingHead, MaskHead, Similarity
 from shapeseek.model.inputs import CENTRE, Batch
 from shapeseek.model.point_encoder import STAGES, PointEncoder
+from shapeseek.model.pose_head import Pose, PoseHead
 from shapeseek.model.query_transformer import QueryTransformer, take
 from shapeseek.model.router import Head
 from shapeseek.model.segment_encoder import SegmentEncoder, Segments
 
-CATEGORIES = 256
+CATEGORIES = 64
 """The most classes that one training run can have."""
 
 
@@ -37,7 +38,8 @@ class Objects:
 class Outputs:
     embedding: torch.Tensor
     """(B, 768) for the whole input, for the matching and text generation heads."""
-    objects: Objects | None
+    objects: Objects | None = None
+    pose: Pose | None = None
 
 
 class Stream3D(nn.Module):
@@ -54,6 +56,7 @@ class Stream3D(nn.Module):
         self.mask_head = MaskHead(config.width)
         self.grounding_head = GroundingHead(CATEGORIES)
         self.matching_head = Similarity()
+        self.pose_head = PoseHead(config.width)
 
     def forward(self, batch: Batch, heads: Head, seeds: torch.Tensor | None = None) -> Outputs:
         """Runs only as much as `heads` need. Masks need (B, Q) `seeds`: a segment for each query."""
@@ -81,7 +84,7 @@ class Stream3D(nn.Module):
         segments = self.encode(batch, self.config.shape_levels)
         no_seeds, no_centres = batch.valid[:, :0].long(), batch.descriptors[:, :0, CENTRE]
         queries, _ = self.query_transformer(segments, batch.valid, no_seeds, no_centres, None)
-        return Outputs(self._semantics(queries[:, -1]), None)
+        return Outputs(self._semantics(queries[:, -1]), pose=self.pose_head(queries[:, -1]))
 
     def _semantics(self, queries: torch.Tensor) -> torch.Tensor:
         return F.normalize(self.semantics(queries).float(), dim=-1)

@@ -13,9 +13,9 @@ from shapeseek.errors import ModelUnavailableError
 from shapeseek.model.captioner import Captioner, Vocabulary
 from shapeseek.model.config import PRESETS, Preset
 from shapeseek.model.fusion import Calibration, Gate
-from shapeseek.model.orientation import OrientationHead
 from shapeseek.model.prompt_stage import PromptStage
 from shapeseek.model.stream import Stream3D
+from shapeseek.model.view_adapter import ViewAdapter
 
 
 class Uni3DL(nn.Module):
@@ -24,8 +24,8 @@ class Uni3DL(nn.Module):
     def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.preset = preset
-        self.orientation = OrientationHead()
         self.stream = Stream3D(PRESETS[preset])
+        self.view_adapter = ViewAdapter()
         self.gate = Gate()
         self.calibration = Calibration()
         self.captioner = Captioner(vocabulary)

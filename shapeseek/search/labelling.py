@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.search.results import Labelled, LabelScore
 from shapeseek.store import catalogue
-from shapeseek.store.columns import unpack_vectors
+from shapeseek.store.columns import unpack_directions
 from shapeseek.store.filters import Filter
 from shapeseek.store.schema import embeddings
 
@@ -40,7 +40,7 @@ def label_items(
     labelled: list[Labelled] = []
     for rows in catalogue.scan(connection, embeddings.c.vector, where):
         paths, vectors = zip(*rows, strict=True)
-        probabilities, confident = analyser.label_probabilities(unpack_vectors(vectors), label_vectors)
+        probabilities, confident = analyser.label_probabilities(unpack_directions(vectors), label_vectors)
         best = np.argsort(-probabilities, axis=1)[:, :k]
         scores = np.take_along_axis(probabilities, best, axis=1)
         ranked = zip(names[best].tolist(), scores.tolist(), strict=True)

@@ -10,7 +10,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Row, func, select
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.store.batches import batched
-from shapeseek.store.columns import fitting, unpack_vectors
+from shapeseek.store.columns import fitting, unpack_directions
 from shapeseek.store.filters import ITEMS, Filter
 from shapeseek.store.records import Item
 from shapeseek.store.schema import analyses, descriptions, embeddings, files, tags, thumbnails
@@ -87,7 +87,7 @@ def thumbnail(connection: Connection, path: str) -> bytes:
 def caption_and_vector(connection: Connection, path: str) -> tuple[str, np.ndarray]:
     query = select(analyses.c.caption, embeddings.c.vector).select_from(analyses.join(embeddings))
     caption, vector = connection.execute(query.where(analyses.c.id == analysis_id(connection, path))).one()
-    return caption, unpack_vectors([vector])[0]
+    return caption, unpack_directions([vector])[0]
 
 
 def scan(connection: Connection, column: Column[Any], where: Filter) -> Iterator[Sequence[Row]]:

@@ -34,6 +34,13 @@ def unpack_vectors(blobs: Iterable[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(blobs), "<f2").reshape(-1, DIMENSIONS).astype(np.float32)
 
 
+def unpack_directions(blobs: Iterable[bytes]) -> np.ndarray:
+    """Items' vectors at unit length. They are stored at the length of their prominence in text searches."""
+    vectors = unpack_vectors(blobs)
+    vectors /= np.sqrt(np.vecdot(vectors, vectors))[:, None]
+    return vectors
+
+
 class FilePath(TypeDecorator[str]):
     """A path as the file system's bytes: any name fits, and order does not depend on a locale."""
 

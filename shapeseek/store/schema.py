@@ -102,7 +102,7 @@ embeddings = Table(
     "embeddings",
     metadata,
     _part_of("id", "analyses", primary_key=True),
-    _required("vector", LargeBinary),
+    _required("vector", LargeBinary),  # its length is the item's prominence
     _required("signature", LargeBinary),
 )
 

@@ -34,8 +34,7 @@ def refer(boxes: np.ndarray, roles: np.ndarray, random: np.random.Generator) -> 
     usable = np.flatnonzero((holds & (ranked[-1] - ranked[-2] > CLEAR_LEAD))[:-1])
     if not len(usable) or (len(rivals) == 1 and (relation in _COMPARISONS or not relation.needs_anchor)):
         return None
-    anchors = {Relation.BETWEEN: 2, Relation.LEFT: 1, Relation.RIGHT: 1}.get(
-        relation, int(relation.needs_anchor)
-    )
+    special = {Relation.BETWEEN: 2, Relation.LEFT: 1, Relation.RIGHT: 1}
+    anchors = special.get(relation, int(relation.needs_anchor))
     named = (int(landmarks[usable[0]]), int(landmarks[-1]))[:anchors]
     return Reference(int(rivals[scores[:, usable[0]].argmax()]), relation, named)

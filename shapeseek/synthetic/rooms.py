@@ -20,18 +20,8 @@ HOLDS_THINGS = {
 }
 BY_A_WALL = (
     *("wardrobe", "bookcase", "cabinet") * 3,
-    *(
-        "armchair",
-        "chair",
-        "bench",
-        "plant",
-        "floor lamp",
-        "bin",
-        "box",
-        "fireplace",
-        "refrigerator",
-        "bunk bed",
-    ),
+    *("armchair", "chair", "bench", "plant", "floor lamp"),
+    *("bin", "box", "fireplace", "refrigerator", "bunk bed"),
 )
 ON_A_WALL = {
     "picture": (1.0, 1.6),
@@ -82,11 +72,8 @@ def _opening(layout: Layout, role: str, thickness: float) -> None:
         piece, width, depth = piece.moved((0, 0, 0), 90), depth, width
     width, depth = max(width, 0.7), min(depth, 0.2)
     sill = 0 if role == "door" else min(random.uniform(0.7, 1.1), layout.size[2] - height - 0.1)
-    sunk = (
-        random.uniform(0.02 - depth, 0.02)
-        if random.random() < 0.6
-        else -random.uniform(0, thickness) - depth / 2
-    )
+    flush = random.random() < 0.6
+    sunk = random.uniform(0.02 - depth, 0.02) if flush else -random.uniform(0, thickness) - depth / 2
     if not (found := layout.by_a_wall(piece.resized(np.array([width, depth, height])), sill, sunk)):
         return
     placed, wall, along = found
@@ -136,11 +123,8 @@ def _sleeping(layout: Layout) -> None:
 
 
 def _dining(layout: Layout) -> None:
-    random, table, chair = (
-        layout.random,
-        layout.piece("table"),
-        layout.piece(layout.random.choice(["chair"] * 5 + ["stool", "office chair"])),
-    )
+    random, table = layout.random, layout.piece("table")
+    chair = layout.piece(random.choice(["chair"] * 5 + ["stool", "office chair"]))
     if random.random() < 0.35:
         table = table.resized(random.uniform((1.4, 0.75, 0.7), (2.8, 1.15, 0.8)))
     centre, turn = np.array([*(random.uniform(0.3, 0.7, 2) * layout.size[:2]), 0]), layout.some_turn()

@@ -8,6 +8,7 @@ from shapeseek.geometry.camera import Camera, View
 from shapeseek.geometry.raster import OPAQUE, rasterise
 from shapeseek.geometry.sampling import face_normals
 from shapeseek.geometry.types import Geometry, merge
+from shapeseek.synthetic.furniture import STRUCTURE
 from shapeseek.synthetic.layout import Layout
 from shapeseek.synthetic.paint import some_colour
 
@@ -42,9 +43,8 @@ def scan_room(layout: Layout, random: np.random.Generator) -> Scan:
     if random.random() < 0.55:
         kept &= points[:, 2] < layout.size[2] - random.uniform(0.05, 0.7)
     if random.random() < 0.04:
-        kept &= np.array([piece.role not in ("wall", "floor", "ceiling") for piece in layout.pieces])[
-            owners[faces]
-        ]
+        is_furniture = np.array([piece.role not in STRUCTURE for piece in layout.pieces])
+        kept &= is_furniture[owners[faces]]
     return Scan(points[kept], colours[kept].clip(0, 255).astype(np.uint8), owners[faces][kept])
 
 
@@ -92,9 +92,8 @@ def _capture(
     points = camera.eye + rays * depths[:, None] + random.normal(0, 0.004 * roughness, 3)
     head_on = np.abs(np.einsum("ij,ij->i", rays, normals[faces])) > 0.1
     # The colour camera is never quite in line with the depth camera.
-    pictured = np.roll(seen, random.normal(0, 0.004 * roughness * camera.focal, 2).astype(int), (0, 1))[
-        rows, columns
-    ]
+    shift = random.normal(0, 0.004 * roughness * camera.focal, 2).astype(int)
+    pictured = np.roll(seen, shift, (0, 1))[rows, columns]
     return (
         points[head_on].astype(np.float32),
         faces[head_on],
@@ -115,9 +114,8 @@ def _patterned(
     """Real things have prints, grain and covers, in a second colour."""
     count = owners.max() + 1
     for wavelength in (random.uniform(0.08, 0.3), random.uniform(0.4, 1.5)):
-        strengths = ((random.random(count) < 0.1 + 0.1 * roughness) * random.random(count) ** 2).astype(
-            np.float32
-        )
+        has_pattern = random.random(count) < 0.1 + 0.1 * roughness
+        strengths = (has_pattern * random.random(count) ** 2).astype(np.float32)
         seconds = np.array([some_colour(random) for _ in range(count)], np.float32)
         shares = strengths[owners] * (6 * _waves(points, wavelength, random)).clip(0, 1)
         colours = colours + shares[:, None] * (seconds[owners] - colours)
@@ -127,6 +125,5 @@ def _patterned(
 def _waves(points: np.ndarray, wavelength: float, random: np.random.Generator) -> np.ndarray:
     """(N,) smooth noise between -1 and 1."""
     directions = random.normal(0, 3.6 / wavelength, (4, 3)).astype(np.float32)
-    return np.sin(directions @ points.astype(np.float32).T + 7 * random.random((4, 1), np.float32)).mean(
-        axis=0
-    )
+    phases = 7 * random.random((4, 1), np.float32)
+    return np.sin(directions @ points.astype(np.float32).T + phases).mean(axis=0)

@@ -41,9 +41,9 @@ def floor(layout: Layout) -> Piece:
 def shell(layout: Layout, thickness: float) -> list[Piece]:
     random, (x, y, z) = layout.random, np.diag(layout.size)
     white = np.full(3, random.uniform(200, 245))
-    usual = white + random.choice([0, 0.5, 1]) * (
-        (some_colour(random) + random.uniform(0, 255, 3)) / 2 - white
-    )
+    strength = random.choice([0, 0.5, 1])
+    tint = (some_colour(random) + random.uniform(0, 255, 3)) / 2
+    usual = white + strength * (tint - white)
     pieces = [floor(layout), painted("ceiling", panel(z, x, y), white)]
     for wall in layout.walls:
         mesh = merge(list(_wall_panels(wall, layout.size[2], thickness)))

@@ -11,8 +11,8 @@ from shapeseek.synthetic.furniture import CLUTTER
 from shapeseek.training.fitting import fit
 from shapeseek.training.losses import caption_loss
 from shapeseek.training.nouns import phrases
+from shapeseek.training.odds import sampling_odds
 from shapeseek.training.pack import Pack, from_int8
-from shapeseek.training.shape_data import sampling_odds
 
 SECOND_COLOUR, SURE_MATERIAL, MATERIAL_LEAD = 0.28, 0.09, 0.035
 MATERIAL_COLOURS = {
@@ -25,7 +25,7 @@ FROM_TEXT = 0.4
 
 
 def fit_captioner(captioner: Captioner, pack: Pack, steps: int, random: np.random.Generator) -> None:
-    table = captioner.table().cpu().numpy()
+    table = captioner.table.cpu().numpy()
     numbers = {
         token: number for number, token in enumerate(captioner.vocabulary.tokens) if number >= len(MODIFIERS)
     }
@@ -48,16 +48,14 @@ def fit_captioner(captioner: Captioner, pack: Pack, steps: int, random: np.rando
         made_up = random.random((len(shapes), 1)) < FROM_TEXT
         any_nouns = len(MODIFIERS) + random.choice(len(zipf), len(shapes), p=zipf / zipf.sum())
         said = np.where(made_up[:, 0], any_nouns, nouns[shapes])
-        vectors = np.where(made_up, 0.6 * rests[shapes] + 0.35 * table[said], views[shapes]).astype(
-            np.float32
-        )
+        vectors = np.where(made_up, 0.6 * rests[shapes] + 0.35 * table[said], views[shapes])
         palettes = pack.palettes[shapes] * (random.random((len(shapes), 1)) > 0.15)
         captions = [
             [*_modifiers(table, *row), noun] for *row, noun in zip(views[shapes], palettes, said, strict=True)
         ]
         device = captioner.positions.device
         tokens = pad_sequence([torch.tensor(caption) for caption in captions], True, -100).to(device)
-        given = F.normalize(torch.tensor(vectors, device=device), dim=1)
+        given = F.normalize(torch.tensor(vectors, device=device).float(), dim=1)
         scores = given @ torch.as_tensor(table, device=device).T
         logits = captioner(given, torch.tensor(palettes, device=device), scores, tokens[:, :-1].clamp(min=0))
         return caption_loss(logits, tokens)
@@ -80,8 +78,7 @@ def _modifiers(table: np.ndarray, view: np.ndarray, palette: np.ndarray) -> list
     scores = table[len(MODIFIERS) - len(MATERIALS) : len(MODIFIERS)] @ view
     runner_up, best = np.argsort(scores)[-2:]
     material = MATERIALS[best]
-    if scores[best] > max(SURE_MATERIAL, scores[runner_up] + MATERIAL_LEAD) and words[
-        0
-    ] in MATERIAL_COLOURS.get(material, COLOUR_NAMES):
+    is_clear = scores[best] > max(SURE_MATERIAL, scores[runner_up] + MATERIAL_LEAD)
+    if is_clear and words[0] in MATERIAL_COLOURS.get(material, COLOUR_NAMES):
         words.append(material)
     return [MODIFIERS.index(word) for word in words]

@@ -132,4 +132,8 @@ def _concrete_nouns(wordnet: Path, in_names: set[str]) -> Iterator[tuple[str, fl
 
 
 def _records(path: Path) -> Iterator[list[str]]:
-    return (line.split("|")[0].split() for line in path.read_text().splitlines() if not line.startswith(" "))
+    return (
+        line.split("|")[0].split()
+        for line in path.read_text("utf-8").splitlines()
+        if not line.startswith(" ")
+    )

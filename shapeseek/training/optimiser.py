@@ -1,5 +1,8 @@
 """Muon for the hidden matrices and AdamW for the rest."""
 
+from collections import defaultdict
+from typing import cast
+
 import torch
 from torch import nn
 
@@ -16,31 +19,39 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
+            # Matrices of one shape go together, since a GPU spends its time on launching small kernels.
+            alike = defaultdict(list)
             for matrix in group["params"]:
-                if matrix.grad is None:
-                    continue
-                if not self.state[matrix]:
-                    self.state[matrix]["momentum"] = torch.zeros_like(matrix)
-                momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 0.07)
-                direction = _orthogonalised(matrix.grad.lerp(momentum, 0.93).flatten(0, -2))
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.add_(
-                    direction.reshape(matrix.shape), alpha=-0.2 * group["lr"] * max(direction.shape) ** 0.5
-                )
+                if matrix.grad is not None:
+                    alike[matrix.shape].append(matrix)
+            for matrices in alike.values():
+                self._move(matrices, group["lr"], group["weight_decay"])
+
+    def _move(self, matrices: list[nn.Parameter], rate: float, weight_decay: float) -> None:
+        gradients = torch.stack([cast(torch.Tensor, matrix.grad) for matrix in matrices])
+        state = self.state[matrices[0]]
+        if not state:
+            state["momentum"] = torch.zeros_like(gradients)
+        ahead = gradients.lerp(state["momentum"].lerp_(gradients, 0.07), 0.93)
+        directions = _orthogonalised(ahead.flatten(1, -2))
+        size = 0.2 * rate * max(directions.shape[1:]) ** 0.5
+        for matrix, direction in zip(matrices, directions.reshape(gradients.shape), strict=True):
+            matrix.mul_(1 - rate * weight_decay).sub_(direction, alpha=size)
 
 
-def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
-    """Five Newton-Schulz steps, with the coefficients of Jordan et al. (2024)."""
-    tall = matrix.shape[0] > matrix.shape[1]
-    x = ((matrix.T if tall else matrix) / (matrix.norm() + 1e-12)).bfloat16().contiguous()
+def _orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
+    """Five Newton-Schulz steps on (B, M, N), with the coefficients of Jordan et al. (2024)."""
+    tall = matrices.shape[1] > matrices.shape[2]
+    x = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-12)
+    x = (x.mT if tall else x).bfloat16().contiguous()
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x.T if tall else x
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x.mT if tall else x
 
 
 class Optimiser:
-    def __init__(self, module: nn.Module, *, muon: bool = True, weight_decay: float = 0.05) -> None:
+    def __init__(self, module: nn.Module, *, muon: bool = True, weight_decay: float = 0.1) -> None:
         self.parameters = list(module.parameters())
         hidden = [p for p in self.parameters if p.ndim > 1 and min(p.shape[-2:]) >= 24]
         rest = [p for p in self.parameters if all(p is not matrix for matrix in hidden)]

@@ -34,7 +34,7 @@ class Pack:
     palettes: np.ndarray
     """(N, 12) as `palette` gives them; all zero for a shape without colour."""
     view_vectors: np.ndarray
-    """(N, 768) int8."""
+    """(N, 768) int8: the mean of a picture from each side."""
     texts: np.ndarray
     """(T,) str: the classes of composed rooms first, then the shapes' names."""
     text_vectors: np.ndarray
@@ -53,6 +53,12 @@ class Pack:
 
     def colours(self, shape: int) -> np.ndarray:
         return self.face_colours[self._starts[shape, 1] : self._starts[shape + 1, 1]]
+
+    def painted_mesh(self, shape: int) -> Geometry:
+        """Each face has corners of its own, in its colour."""
+        mesh = self.mesh(shape)
+        faces = np.arange(mesh.faces.size, dtype=np.int32).reshape(-1, 3)
+        return Geometry(mesh.vertices[mesh.faces.ravel()], faces, self.colours(shape).repeat(3, axis=0))
 
     def save(self, path: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -9,9 +9,10 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from shapeseek.analysis.views import portray
+from shapeseek.analysis.views import CORNERS, picture, posed, visible_palette
 from shapeseek.errors import ShapeseekError, UnreadableFileError
 from shapeseek.geometry.readers import read
+from shapeseek.geometry.render import Renderer
 from shapeseek.geometry.sampling import sample_surface
 from shapeseek.geometry.simplify import simplify
 from shapeseek.geometry.types import Axis, Geometry
@@ -40,14 +41,7 @@ def prepare_pack(
 ) -> Pack:
     """`hold_out` names the collections to validate on. Without it, every eighth file or so is held out."""
     shapes = list(_prepare(entries, encoder, up))
-    held_out = np.array(
-        [
-            shape.entry.collection.name in hold_out
-            if hold_out
-            else zlib.crc32(shape.mesh.vertices.data) % 8 == 0
-            for shape in shapes
-        ]
-    )
+    held_out = np.array([_is_held_out(shape, hold_out) for shape in shapes])
     if not 2 <= held_out.sum() <= len(shapes) - 2:
         raise ShapeseekError(
             f"{held_out.sum()} of {len(shapes)} readable shapes are held out, but training and validation "
@@ -55,10 +49,9 @@ def prepare_pack(
         )
     texts = list(dict.fromkeys([*CLASSES, *(shape.entry.name for shape in shapes)]))
     rows = {text: row for row, text in enumerate(texts)}
+    vertices = np.concatenate([shape.mesh.vertices for shape in shapes])
     return Pack(
-        vertices=np.concatenate([(255 * (shape.mesh.vertices + 0.5)).round() for shape in shapes]).astype(
-            np.uint8
-        ),
+        vertices=(255 * (vertices + 0.5)).round().astype(np.uint8),
         faces=np.concatenate([shape.mesh.faces for shape in shapes]).astype(np.uint16),
         face_colours=np.concatenate([shape.face_colours for shape in shapes]) | 15,  # 4 bits compress well
         sizes=np.array([(len(shape.mesh.vertices), len(shape.mesh.faces)) for shape in shapes]),
@@ -73,6 +66,12 @@ def prepare_pack(
     )
 
 
+def _is_held_out(shape: _Prepared, hold_out: Collection[str]) -> bool:
+    return (
+        shape.entry.collection.name in hold_out if hold_out else zlib.crc32(shape.mesh.vertices.data) % 8 == 0
+    )
+
+
 def _prepare(entries: Sequence[Entry], encoder: Encoder, up: Axis) -> Iterator[_Prepared]:
     seen = set()
     for entry in track(entries, "Preparing shapes", console=Console(stderr=True)):
@@ -81,8 +80,7 @@ def _prepare(entries: Sequence[Entry], encoder: Encoder, up: Axis) -> Iterator[_
         except UnreadableFileError as error:
             log.warning("Skipped %s: %s", entry.path, error)
             continue
-        portrait = portray(original, original.up or up)
-        shape = portrait.shape
+        shape = posed(original, original.up or up)
         # Kits repeat one mesh in several colours and seasons.
         likeness = entry.collection, entry.name.partition(" ")[0], len(shape.faces), *shape.extent.round(2)
         if likeness in seen:
@@ -93,4 +91,6 @@ def _prepare(entries: Sequence[Entry], encoder: Encoder, up: Axis) -> Iterator[_
         else:
             mesh, colours = simplify(shape, FACES)
         if len(mesh.vertices):
-            yield _Prepared(entry, mesh, colours, portrait.palette, encoder.images(portrait.pictures[:1])[0])
+            renderer = Renderer(shape)
+            views = encoder.images([picture(renderer, corner) for corner in CORNERS])
+            yield _Prepared(entry, mesh, colours, visible_palette(renderer, CORNERS[0]), views.mean(axis=0))

@@ -27,10 +27,8 @@ def fit_prompt_stage(
         return
     questions, answers = zip(*asked, strict=True)
     device = stage.gains.device
-    fields, right = (
-        [torch.stack(field).to(device) for field in zip(*questions, strict=True)],
-        torch.tensor(answers, device=device),
-    )
+    fields = [torch.stack(field).to(device) for field in zip(*questions, strict=True)]
+    right = torch.tensor(answers, device=device)
 
     def loss() -> torch.Tensor:
         rows = random.integers(len(right), size=128)
@@ -49,13 +47,10 @@ def _questions(
     for _ in range(TRIES_PER_ROOM):
         if reference := refer(boxes, roles, random):
             ideal = likeness[[reference.target, *reference.anchors]]
-            scores = MATCH * ideal * random.normal(1, MATCH_SPREAD, len(boxes)) + random.normal(
-                0, NOISE, ideal.shape
-            )
+            strengths = MATCH * random.normal(1, MATCH_SPREAD, len(boxes))
+            scores = strengths * ideal + random.normal(0, NOISE, ideal.shape)
             found = boxes + random.normal(0, 0.04, boxes.shape)
             places = np.flatnonzero(shortlist(scores[0], TARGETS)[0] == reference.target)
             if len(places):
-                yield (
-                    ask(reference.relation, found, enclosing(found), scores[0], scores[1:])[0],
-                    int(places[0]),
-                )
+                question, *_ = ask(reference.relation, found, enclosing(found), scores[0], scores[1:])
+                yield question, int(places[0])

@@ -7,20 +7,22 @@ from shapeseek.model.config import Preset
 from shapeseek.training.optimiser import hold_then_fade, paper_decay
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     steps: int
     shapes: int
-    """In each step, like `rooms`."""
+    """In each step, like `rooms` and `new_rooms`."""
     rooms: int
-    distinct_rooms: int
+    new_rooms: float
     rate: float
-    schedule: Callable[[int, int], float]
-    muon: bool
+    schedule: Callable[[int, int], float] = hold_then_fade
+    muon: bool = True
 
 
 RECIPES: dict[Preset, Recipe] = {
-    "compact": Recipe(5000, 64, 3, 2800, 3e-3, hold_then_fade, muon=True),
-    "paper": Recipe(50_000, 12, 8, 20_000, 1e-4, paper_decay, muon=False),
+    "compact": Recipe(steps=4000, shapes=768, rooms=20, new_rooms=3, rate=3e-3),
+    "paper": Recipe(
+        steps=50_000, shapes=12, rooms=8, new_rooms=0.4, rate=1e-4, schedule=paper_decay, muon=False
+    ),
 }
-FINE_TUNING = Recipe(200, 48, 2, 100, 4e-4, hold_then_fade, muon=True)
+FINE_TUNING = Recipe(steps=200, shapes=64, rooms=2, new_rooms=0.5, rate=4e-4)

@@ -1,5 +1,7 @@
 """Scanned rooms to train on: composed from the pack, cached, and posed anew each time they are used."""
 
+import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -40,6 +42,12 @@ class RoomPool:
     def __getitem__(self, number: int) -> Room:
         path = self.cache / f"{self.seed}-{number}.npz"
         return cached_room(path, lambda: self._compose(np.random.default_rng([self.seed, number])))
+
+    def forget(self, before: int) -> None:
+        """Free the disk of the rooms with lower numbers."""
+        for path in self.cache.glob(f"{self.seed}-*.npz"):
+            if int(re.split(r"[-.]", path.name)[1]) < before:
+                path.unlink()
 
     def _compose(self, random: np.random.Generator) -> Room:
         while True:
@@ -95,15 +103,13 @@ def stock_of(pack: Pack, shapes: np.ndarray) -> Stock:
 def augmented(room: Room, random: np.random.Generator) -> Room:
     """Mirrored, stretched, tilted a little, and mostly square with the axes, as analysis leaves a scan."""
     cloud = room.cloud
-    turn = (
-        random.uniform(0, 360) if random.random() < 0.25 else 90 * random.integers(4) + random.normal(0, 1.5)
-    )
+    askew = random.random() < 0.25
+    turn = random.uniform(0, 360) if askew else 90 * random.integers(4) + random.normal(0, 1.5)
     rotation = yaw(turn) * np.array([random.choice([-1, 1]), 1, 1])
     rotation[2, :2] = random.normal(0, 0.008, 2)
     points = cloud.points @ (rotation * random.uniform(0.9, 1.12, (3, 1))).T.astype(np.float32)
-    points -= np.array(
-        [*points[::50, :2].mean(axis=0) + random.normal(0, 0.4, 2), random.normal(0, 0.025)], np.float32
-    )
+    middle = points[::50, :2].mean(axis=0) + random.normal(0, 0.4, 2)
+    points -= np.array([*middle, random.normal(0, 0.025)], np.float32)
     colours = None
     if cloud.colours is not None and random.random() > 0.15:
         channels = random.permutation(3) if random.random() < 0.3 else np.arange(3)
@@ -114,7 +120,7 @@ def augmented(room: Room, random: np.random.Generator) -> Room:
 
 
 def _save(room: Room, path: Path) -> None:
-    partial = path.with_suffix(".partial.npz")
+    partial = path.with_suffix(f".{os.getpid()}.npz")  # two workers may make the same room
     cloud = {name: array for name, array in vars(room.cloud).items() if array is not None}
     np.savez(partial, **cloud, owners=room.owners, classes=room.classes, names=room.names)
     partial.replace(path)

@@ -18,13 +18,12 @@ from shapeseek.model.frozen import Encoder, FrozenEncoder
 from shapeseek.model.point_encoder import load_mask3d_backbone
 from shapeseek.model.uni3dl import Uni3DL
 from shapeseek.model.weights import FILE, find_weights
+from shapeseek.training.adapting import fit_view_adapter
 from shapeseek.training.captioning import fit_captioner
 from shapeseek.training.catalogue import find_entries
-from shapeseek.training.gating import fit_gate, fit_scan_style, in_every_form
+from shapeseek.training.gating import fit_gate, sample_shapes
 from shapeseek.training.labelled_scans import MixedPool, with_scans
-from shapeseek.training.lessons import Lessons
 from shapeseek.training.nouns import choose_vocabulary
-from shapeseek.training.orientation import fit_orientation
 from shapeseek.training.pack import Pack, to_int8
 from shapeseek.training.prepare import prepare_pack
 from shapeseek.training.prompting import fit_prompt_stage
@@ -33,7 +32,7 @@ from shapeseek.training.room_data import RoomPool
 from shapeseek.training.stream_trainer import StreamTrainer
 
 PACK = "pack.npz.xz"
-VALIDATE_EVERY = 300
+VALIDATE_EVERY, LIGHT_STEPS = 300, 800
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,17 +51,21 @@ class Options:
     wordnet: Path = Path("/usr/share/wordnet")
     device: str = "auto"
     workers: int = 0
-    """Processes that prepare the lessons."""
+    """Processes that compose rooms and draw pictures."""
     seed: int = 0
 
 
-def train(
-    folders: Sequence[Path], out: Path, options: Options, encoder: Encoder | None = None
-) -> dict[str, dict[str, float]]:
-    """Write weights into `out`, carrying on from whatever an earlier run left there.
+@dataclass(frozen=True)
+class Validation:
+    """The 3D stream's figures on the held-out shapes."""
 
-    Returns the 3D stream's validation figures before and after.
-    """
+    held_out: int
+    before: dict[str, float]
+    after: dict[str, float]
+
+
+def train(folders: Sequence[Path], out: Path, options: Options, encoder: Encoder | None = None) -> Validation:
+    """Write weights into `out`, carrying on from whatever an earlier run left there."""
     runtime = choose_runtime(options.device)
     encoder = encoder or FrozenEncoder(runtime)
     torch.manual_seed(options.seed)
@@ -70,29 +73,23 @@ def train(
     model = _starting_model(pack, options, encoder).to(runtime.device)
 
     recipe = RECIPES[options.scratch] if options.scratch else FINE_TUNING
-    recipe = replace(recipe, steps=options.steps or recipe.steps)
     shapes = np.flatnonzero(~pack.held_out)
     if options.scans:
         pack, scans = with_scans(pack, out / PACK, options.scans, encoder)
-        rooms: RoomPool = MixedPool(pack, shapes, out / "rooms", options.seed, scans)
-        recipe = replace(recipe, distinct_rooms=max(recipe.distinct_rooms, 2 * len(scans)))
+        pool: RoomPool = MixedPool(pack, shapes, out / "rooms", options.seed, scans)
     else:
-        rooms = RoomPool(pack, shapes, out / "rooms", options.seed)
-        recipe = replace(recipe, rooms=recipe.rooms if rooms.stock else 0)
-    trainer = StreamTrainer(
-        model.stream,
-        Lessons(pack, rooms, recipe, model.stream.config, options.seed),
-        runtime,
-        out / "stream.pt",
-    )
+        pool = RoomPool(pack, shapes, out / "rooms", options.seed)
+    rooms = recipe.rooms if pool.stock or options.scans else 0
+    recipe = replace(recipe, steps=options.steps or recipe.steps, rooms=rooms)
+    trainer = StreamTrainer(model.stream, pack, pool, recipe, runtime, out / "stream.pt")
     before = trainer.validate()
     _heavy_stage(trainer, options.workers)
     engine = Engine(model.eval(), encoder, runtime)
     if options.scratch:
-        _light_stage(engine, trainer)
-    fit_gate(engine, pack, *in_every_form(engine, pack, options.up), restyle=bool(options.scratch))
+        _light_stage(engine, trainer, options.workers)
+    fit_gate(engine, pack, options.up)
     model.save(out / FILE)
-    return {"before": before, "after": trainer.validate()}
+    return Validation(int(pack.held_out.sum()), before, trainer.validate())
 
 
 def _pack(folders: Sequence[Path], out: Path, options: Options, encoder: Encoder) -> Pack:
@@ -125,19 +122,17 @@ def _heavy_stage(trainer: StreamTrainer, workers: int) -> None:
         for losses in trainer.run(workers):
             progress.advance(task)
             if trainer.step % VALIDATE_EVERY == 0:
-                figures = ", ".join(
-                    f"{name} {value:.2f}" for name, value in (losses | trainer.validate()).items()
-                )
-                progress.console.print(f"Step {trainer.step}: {figures}")
+                figures = (f"{name} {value:.2f}" for name, value in (losses | trainer.validate()).items())
+                progress.console.print(f"Step {trainer.step}: {', '.join(figures)}")
 
 
-def _light_stage(engine: Engine, trainer: StreamTrainer) -> None:
-    """Each head's share of the work follows the length of the heavy stage."""
-    model, pack, rooms = engine.model, trainer.pack, trainer.lessons.rooms
-    random, steps = np.random.default_rng(trainer.lessons.seed), min(trainer.recipe.steps, 5000)
-    numbers = range(min(trainer.recipe.distinct_rooms, 8 + steps, 1500))
-    fit_orientation(model.orientation, pack, rooms, numbers, engine.runtime, 1 + steps * 4 // 5, random)
-    fit_captioner(model.captioner, pack, 1 + steps // 4, random)
-    classes = trainer.texts.cpu().numpy()
-    fit_prompt_stage(model.prompt_stage, (rooms[n] for n in numbers), classes, 1 + steps // 4, random)
-    fit_scan_style(engine, pack, (rooms[n] for n in numbers[:16]))
+def _light_stage(engine: Engine, trainer: StreamTrainer, workers: int) -> None:
+    """A shortened heavy stage shortens this one too."""
+    model, pack, pool = engine.model, trainer.pack, trainer.rooms.pool
+    random, steps = np.random.default_rng(pool.seed), min(1 + trainer.step // 5, LIGHT_STEPS)
+    rooms = (pool[number] for number in trainer.rooms.in_use(trainer.step))
+    fit_view_adapter(model.view_adapter, engine.encoder, pack, steps, workers, random)
+    fit_captioner(model.captioner, pack, 2 * steps, random)
+    classes = trainer.targets.texts.cpu().numpy()
+    fit_prompt_stage(model.prompt_stage, rooms, classes, steps, random)
+    sample_shapes(model.calibration, pack, random)

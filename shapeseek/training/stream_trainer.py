@@ -1,53 +1,62 @@
 """The heavy stage: trains the 3D stream on shapes and composed rooms together. It needs only the pack."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.data import DataLoader
 
 from shapeseek.model import router
 from shapeseek.model.device import Runtime
-from shapeseek.model.inputs import CENTRE, Batch, Sample, collate
-from shapeseek.model.stream import Stream3D
-from shapeseek.synthetic.furniture import CLASSES
-from shapeseek.training.lessons import Lesson, Lessons, RoomLesson
-from shapeseek.training.losses import RoomTruth, matching_loss, room_losses
+from shapeseek.model.inputs import CENTRE, scene_batch, shape_batch
+from shapeseek.model.stream import Outputs, Stream3D
+from shapeseek.training.clouds import sometimes, spun, toppled
+from shapeseek.training.losses import RoomTruth, mean_where, pose_losses, room_losses
 from shapeseek.training.optimiser import Optimiser
-from shapeseek.training.pack import from_int8
+from shapeseek.training.pack import Pack
+from shapeseek.training.recipes import Recipe
+from shapeseek.training.room_data import RoomPool
+from shapeseek.training.room_lessons import RoomLesson, RoomLessons
+from shapeseek.training.shape_lessons import ShapeLessons
+from shapeseek.training.targets import Targets
 
 CHECKPOINT_EVERY = 100
 
+Losses = dict[str, torch.Tensor]
+
 
 class StreamTrainer:
-    def __init__(self, stream: Stream3D, lessons: Lessons, runtime: Runtime, checkpoint: Path) -> None:
-        self.stream, self.lessons, self.runtime = stream.to(runtime.device), lessons, runtime
-        self.pack, self.recipe, self.checkpoint = lessons.pack, lessons.recipe, checkpoint
-        self.optimiser = Optimiser(stream, muon=self.recipe.muon)
-        self.texts, self.views = (
-            self._tensor(from_int8(v)) for v in (self.pack.text_vectors, self.pack.view_vectors)
-        )
+    def __init__(
+        self, stream: Stream3D, pack: Pack, pool: RoomPool, recipe: Recipe, runtime: Runtime, checkpoint: Path
+    ) -> None:
+        self.stream, self.pack, self.recipe = stream.to(runtime.device), pack, recipe
+        self.runtime, self.checkpoint = runtime, checkpoint
+        self.shapes = ShapeLessons(pack, stream.config.shape_points, runtime.device)
+        self.rooms = RoomLessons(pool, recipe, stream.config)
+        self.optimiser = Optimiser(stream, muon=recipe.muon)
+        self.targets = Targets(pack, runtime.device)
         self.step = 0
         if checkpoint.exists():
             self._resume()
 
-    def run(self, workers: int = 0) -> Iterator[dict[str, float]]:
-        """Train to the recipe's end, yielding each step's losses. `workers` processes prepare lessons."""
-        steps, context = range(self.step, self.recipe.steps), "spawn" if workers else None
-        for lesson in DataLoader(
-            self.lessons, None, sampler=steps, num_workers=workers, multiprocessing_context=context
-        ):
-            torch.manual_seed(self.lessons.seed + self.step)
+    def run(self, workers: int = 0) -> Iterator[Losses]:
+        """Train to the recipe's end, yielding each step's losses. `workers` processes prepare the rooms."""
+        for rooms in self._room_lessons(workers):
+            torch.manual_seed(self.rooms.pool.seed + self.step)
             self.stream.train()
-            with sdpa_kernel(SDPBackend.MATH):  # the fused kernel's backward pass is slow on a CPU
-                losses = self._learn_shapes(lesson) | self._learn_rooms(lesson.rooms)
+            # The fused kernels are slow to go backward on a CPU, and to plan for each new size on a GPU.
+            with sdpa_kernel(SDPBackend.MATH):
+                losses = self._shape_losses(rooms) | (self._room_losses(rooms) if rooms else {})
+            torch.stack(list(losses.values())).sum().backward()
             self.optimiser.step(self.recipe.rate * self.recipe.schedule(self.step, self.recipe.steps))
             self.step += 1
             if self.step % CHECKPOINT_EVERY == 0 or self.step == self.recipe.steps:
                 self._save()
-            yield losses
+                self.rooms.pool.forget(self.rooms.in_use(self.step).start)
+            yield {name: loss.detach() for name, loss in losses.items()}
 
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
@@ -55,60 +64,51 @@ class StreamTrainer:
         self.stream.eval()
         shapes = np.flatnonzero(self.pack.held_out)
         names, right = np.unique(self.pack.names[shapes], return_inverse=True)
-        random, embeddings = np.random.default_rng(0), []
-        for start in range(0, len(shapes), self.recipe.shapes):
-            samples = self.lessons.shape_samples(shapes[start : start + self.recipe.shapes], random)
-            with self.runtime.autocast():
-                embeddings.append(
-                    self.stream(self._batch(samples, of_shapes=True), router.RETRIEVAL).embedding
-                )
-        ranked = (torch.cat(embeddings) @ self.texts[names].T).argsort(descending=True).cpu().numpy()
+        embeddings = [
+            self._read_shapes(clouds, clouds.new_ones(len(clouds), dtype=torch.bool)).embedding
+            for clouds in self.shapes.plain(shapes).split(self.recipe.shapes)
+        ]
+        scores = torch.cat(embeddings) @ self.targets.texts[names].T
+        ranked = scores.argsort(descending=True).cpu().numpy()
         return {f"top-{k}": float((ranked[:, :k] == right[:, None]).any(axis=1).mean()) for k in (1, 5)}
 
-    def _learn_shapes(self, lesson: Lesson) -> dict[str, float]:
-        head = self.stream.matching_head
-        with self.runtime.autocast():
-            embeddings = self.stream(self._batch(lesson.samples, of_shapes=True), router.RETRIEVAL).embedding
-            names = matching_loss(head, embeddings, self.texts, self._tensor(self.pack.names[lesson.shapes]))
-            views = matching_loss(head, embeddings, self.views, self._tensor(lesson.shapes))
-        (names + views).backward()
-        return {"names": names.item(), "views": views.item()}
-
-    def _learn_rooms(self, lessons: Sequence[RoomLesson]) -> dict[str, float]:
-        if not lessons:
-            return {}
-        batch = self._batch([lesson.sample for lesson in lessons], of_shapes=False)
-        truths = [self._truth(lesson) for lesson in lessons]
-        with self.runtime.autocast():
-            outputs = self.stream(batch, router.SCENE_TASKS, torch.stack([truth.seeds for truth in truths]))
-        assert outputs.objects
-        rooms = [
-            room_losses(self.stream, outputs.objects, room, truth, self.texts[: len(CLASSES)])
-            | {
-                "contents": 1
-                - torch.cosine_similarity(outputs.embedding[room], truth.phrases.sum(dim=0), dim=0)
-            }
-            for room, truth in enumerate(truths)
-        ]
-        losses = {name: torch.stack([room[name] for room in rooms]).mean() for name in rooms[0]}
-        torch.stack(list(losses.values())).sum().backward()
-        return {name: loss.item() for name, loss in losses.items()}
-
-    def _truth(self, room: RoomLesson) -> RoomTruth:
-        return RoomTruth(
-            owners=self._tensor(room.owners),
-            sizes=self._tensor(room.sizes).float(),
-            centres=self._tensor(room.sample.descriptors[:, CENTRE]),
-            classes=self._tensor(room.classes),
-            phrases=self.texts[room.names],
-            seeds=self._tensor(room.seeds),
+    def _room_lessons(self, workers: int) -> Iterable[RoomLesson | None]:
+        steps = range(self.step, self.recipe.steps)
+        if not self.recipe.rooms:
+            return [None] * len(steps)
+        return DataLoader(
+            self.rooms,
+            batch_size=None,
+            sampler=steps,
+            num_workers=workers,
+            multiprocessing_context="spawn" if workers else None,
+            pin_memory=self.runtime.device.type == "cuda",
         )
 
-    def _batch(self, samples: Sequence[Sample], *, of_shapes: bool) -> Batch:
-        return collate(samples, self.runtime.device, self.runtime.dtype, of_shapes=of_shapes)
+    def _shape_losses(self, rooms: RoomLesson | None) -> Losses:
+        """Glimpses of the rooms go along with the shapes, so that the pose head learns to tell them apart."""
+        lesson = self.shapes.draw(self.recipe.shapes)
+        glimpses = (rooms.glimpses if rooms else lesson.clouds[:0]).to(self.runtime.device)
+        glimpses, room_ups = toppled(spun(glimpses, sometimes(0.7, glimpses)), sometimes(1, glimpses))
+        upright = F.pad(lesson.upright, (0, len(glimpses)))
+        is_room = F.pad(torch.zeros_like(lesson.upright), (0, len(glimpses)), value=True)
+        outputs = self._read_shapes(torch.cat([lesson.clouds, glimpses]), upright)
 
-    def _tensor(self, array: np.ndarray) -> torch.Tensor:
-        return torch.as_tensor(array, device=self.runtime.device)
+        embeddings = outputs.embedding[: len(lesson.clouds)]
+        pose = mean_where(~upright, pose_losses(outputs, torch.cat([lesson.ups, room_ups]), is_room))
+        return self.targets.losses(self.stream.matching_head, embeddings, lesson.shapes) | {"pose": pose}
+
+    def _room_losses(self, rooms: RoomLesson) -> Losses:
+        batch = scene_batch(rooms.points, self.stream.config, self.runtime.device)
+        truth = RoomTruth(*(field.to(self.runtime.device) for field in rooms.truth))
+        with self.runtime.autocast():
+            outputs = self.stream(batch, router.SCENE_TASKS, truth.seeds)
+        return room_losses(self.stream, outputs, batch.descriptors[..., CENTRE], truth, self.targets.texts)
+
+    def _read_shapes(self, clouds: torch.Tensor, upright: torch.Tensor) -> Outputs:
+        batch = shape_batch(clouds, upright, self.stream.config)
+        with self.runtime.autocast():
+            return self.stream(batch, router.SHAPE_TASKS)
 
     def _save(self) -> None:
         partial = self.checkpoint.with_suffix(".partial")

@@ -7,11 +7,12 @@ import pytest
 
 from shapeseek.analysis.results import STRUCTURE
 from shapeseek.geometry.palette import COLOUR_NAMES
-from shapeseek.geometry.pose import UPRIGHT, rotated
+from shapeseek.geometry.pose import UPRIGHT, normalised, rotated
 from shapeseek.geometry.readers import read
 from shapeseek.geometry.sampling import sample_surface
-from shapeseek.geometry.types import Geometry
+from shapeseek.geometry.types import Geometry, merge
 from shapeseek.synthetic.demo import write_demo
+from shapeseek.synthetic.shell import panel
 
 NAMES = ["chair", "sofa", "car", "teapot"]
 
@@ -34,10 +35,10 @@ def named(analyser, analyses):
 def test_a_vector_depends_on_its_shape_alone(analyser, shapes):
     together = analyser.analyse([*shapes, sample_surface(shapes[0], 1024)])
     for shape, beside_others in zip(shapes, together, strict=False):
-        (alone,) = analyser.analyse([replace(shape, vertices=shape.vertices * 1000 + 1e6)], up="z")
-        (same,) = analyser.analyse([shape])
-        assert same.vector @ beside_others.vector >= 0.999 and same.caption == beside_others.caption
-        assert alone.vector @ beside_others.vector >= 0.99
+        (alone,) = analyser.analyse([shape])
+        assert alone.vector @ beside_others.vector >= 0.999 and alone.caption == beside_others.caption
+        near, far = analyser.analyse([shape, replace(shape, vertices=shape.vertices * 1000 + 1e6)], up="z")
+        assert near.vector @ far.vector >= 0.99
     assert named(analyser, together) == [*NAMES, NAMES[0]]
 
 
@@ -46,6 +47,31 @@ def test_bare_shapes_on_their_side_are_stood_up_and_get_no_colour(analyser, shap
     assert [analysis.up for analysis in analyses] == ["x"] * 3
     assert named(analyser, analyses) == NAMES[:3]
     assert not any(set(analysis.caption.split()) & set(COLOUR_NAMES) for analysis in analyses)
+
+
+def test_sparse_clouds_on_any_side_are_recognised(analyser, shapes):
+    clouds = [sample_surface(Geometry(shape.vertices, shape.faces), 1024) for shape in shapes]
+    turned = [rotated(cloud, UPRIGHT[up].T) for cloud, up in zip(clouds, ("x", "-z", "-y", "y"), strict=True)]
+    assert named(analyser, analyser.analyse(turned)) == NAMES
+
+
+def test_broad_labels_are_confident_and_unrelated_ones_are_not(analyser, shapes):
+    vectors = np.stack([analysis.vector for analysis in analyser.analyse(shapes[:3])])
+    chances, confident = analyser.label_probabilities(
+        vectors, analyser.embed_labels(["furniture", "vehicle"])
+    )
+    assert chances.argmax(axis=1).tolist() == [0, 0, 1] and confident.all()
+    unrelated = analyser.embed_labels(["giraffe", "volcano", "trumpet"])
+    assert not analyser.label_probabilities(vectors, unrelated)[1].any()
+
+
+def test_what_a_small_scan_stands_on_is_a_table(analyser, shapes):
+    teapot = normalised(shapes[3]).vertices
+    teapot = replace(shapes[3], vertices=0.25 * (teapot - (0, 0, teapot[:, 2].min())))
+    board = panel(np.array([-0.4, -0.3, 0]), np.array([0.8, 0, 0]), np.array([0, 0.6, 0]))
+    (analysis,) = analyser.analyse([sample_surface(merge([board, teapot]), 30_000)], kind="scene", up="z")
+    largest = np.bincount(analysis.scene.instance + 1).argmax() - 1
+    assert analysis.scene.objects[largest].label == "table" and len(analysis.scene.objects) > 1
 
 
 def test_a_room_in_millimetres_with_y_up_is_found_to_be_one(analyser, demo):

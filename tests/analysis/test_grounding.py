@@ -57,6 +57,11 @@ def test_nothing_is_confident_when_the_thing_is_not_there(analyser, candidates):
     assert not any(found.confident for found in analyser.ground(analyser.prompt("an elephant"), candidates))
 
 
+def test_the_walls_are_never_an_anchor(analyser, candidates):
+    found = analyser.ground(analyser.prompt("the chair next to the partition"), candidates)
+    assert NAMES.index("wall") not in {anchor for one in found for anchor in one.anchors}
+
+
 def test_a_location_picks_the_smallest_thing_there_and_not_the_walls():
     assert NAMES[ground_location((3, 4.5, 0.2), BOXES, LABELS)[0].object] == "box 1"
     assert NAMES[ground_location((3, 0, 2), BOXES, LABELS)[0].object] == "wall"

@@ -5,15 +5,20 @@ import torch.nn.functional as F
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shapeseek.geometry.voxels import Grid
-from shapeseek.model.sparse import Conv, DownConv, Level, UpConv
+from shapeseek.model.level import Level, kernel_lines, search_neighbours
+from shapeseek.model.sparse import Conv, DownConv, UpConv
 
 SIDE = 10
 
 
 def level_of(coordinates):
-    """From rows of sample, x, y, z, in the order that `np.lexsort` of z, y, x gives."""
-    return Level(Grid.of(coordinates[:, 1:], coordinates[:, 0]), torch.device("cpu"))
+    """From rows of sample, x, y, z."""
+    return Level.of(torch.tensor(coordinates[:, 1:]), torch.tensor(coordinates[:, 0]).long())[0]
+
+
+def random_level(seed, fullness):
+    occupied = np.random.default_rng(seed).random((2, SIDE, SIDE, SIDE)) < fullness
+    return level_of(np.argwhere(occupied) - np.array([0, 4, 4, 4]))
 
 
 def in_order(coordinates):
@@ -22,25 +27,25 @@ def in_order(coordinates):
 
 def densify(features, level, side):
     dense = features.new_zeros(2, side, side, side, features.shape[1])
-    x, y, z = (level.grid.cells + 4 * side // SIDE).T
-    dense[level.grid.samples, z, y, x] = features
+    x, y, z = (level.cells + 4 * side // SIDE).T
+    dense[level.samples, z, y, x] = features
     return dense.movedim(-1, 1)
 
 
 def sparsify(dense, level):
-    x, y, z = (level.grid.cells + 4 * dense.shape[-1] // SIDE).T
-    return dense.movedim(1, -1)[level.grid.samples, z, y, x]
+    x, y, z = (level.cells + 4 * dense.shape[-1] // SIDE).T
+    return dense.movedim(1, -1)[level.samples, z, y, x]
 
 
 def dense_twin(layer, x, fine):
     size = round(len(layer.kernel) ** (1 / 3))
     kernel = layer.kernel.unflatten(0, (size, size, size))
     if isinstance(layer, UpConv):
-        dense = densify(x, fine.coarser(), SIDE // 2)
+        dense = densify(x, fine.coarser, SIDE // 2)
         return sparsify(F.conv_transpose3d(dense, kernel.permute(3, 4, 0, 1, 2), stride=2), fine)
     dense, kernel = densify(x, fine, SIDE), kernel.permute(4, 3, 0, 1, 2)
     if isinstance(layer, DownConv):
-        return sparsify(F.conv3d(dense, kernel, stride=2), fine.coarser())
+        return sparsify(F.conv3d(dense, kernel, stride=2), fine.coarser)
     return sparsify(F.conv3d(dense, kernel, padding=size // 2), fine)
 
 
@@ -51,14 +56,8 @@ def dense_twin(layer, x, fine):
 @given(seed=st.integers(0, 2**31), fullness=st.floats(0.01, 0.9))
 def test_values_and_gradients_equal_dense_convolution(make, seed, fullness):
     torch.manual_seed(seed)
-    coordinates = np.argwhere(np.random.default_rng(seed).random((2, SIDE, SIDE, SIDE)) < fullness) - [
-        0,
-        4,
-        4,
-        4,
-    ]
-    fine, layer = level_of(coordinates[in_order(coordinates)]), make().double()
-    rows = len(fine.coarser().grid if isinstance(layer, UpConv) else fine.grid)
+    fine, layer = random_level(seed, fullness), make().double()
+    rows = len(fine.coarser if isinstance(layer, UpConv) else fine)
     x = torch.randn(rows, 3, dtype=torch.float64, requires_grad=True)
 
     ours, theirs = layer(x, fine), dense_twin(layer, x, fine)
@@ -67,14 +66,20 @@ def test_values_and_gradients_equal_dense_convolution(make, seed, fullness):
     torch.testing.assert_close(*(torch.autograd.grad(y, (x, layer.kernel), upstream) for y in (ours, theirs)))
 
 
+@pytest.mark.parametrize("size", [3, 5])
+def test_a_gpus_way_of_finding_neighbours_equals_a_cpus(size):
+    level = random_level(0, 0.3)
+    assert search_neighbours(level.keys, torch.tensor(kernel_lines(size))).equal(level.neighbours(size))
+
+
 def test_a_chain_of_layers_equals_minkowski_engine(outside_data):
     reference = np.load(outside_data / "minkowski" / "layers.npz")
 
     def features(name):
         return torch.from_numpy(reference[f"{name}.features"][in_order(reference[f"{name}.coords"])])
 
-    fine = level_of(reference["input.coords"][in_order(reference["input.coords"])])
-    x, coarse = features("input"), fine.coarser()
+    fine = level_of(reference["input.coords"])
+    x, coarse = features("input"), fine.coarser
     for name, layer, level in [
         ("stem_k5", Conv(3, 4, 5), fine),
         ("down_k2s2", DownConv(4, 5), fine),

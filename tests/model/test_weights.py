@@ -16,6 +16,7 @@ from shapeseek.model.frozen import CHECKPOINT, TOKENIZER
 from shapeseek.model.point_encoder import PointEncoder, load_mask3d_backbone
 from shapeseek.model.siglip import ImageTower, TextTower
 from shapeseek.model.uni3dl import Uni3DL
+from shapeseek.model.view_adapter import ViewAdapter
 from shapeseek.model.weights import find_weights
 
 
@@ -75,6 +76,14 @@ def test_the_towers_equal_open_clips():
         sights = stock.encode_image(torch.tensor(pictures).movedim(-1, 1) / 127.5 - 1, normalize=True)
     assert (text_tower(texts) * words).sum(dim=1).min() > 0.999
     assert (ImageTower(checkpoint, runtime)(pictures) * sights).sum(dim=1).min() > 0.998
+
+
+def test_the_view_adapter_starts_as_nothing_and_can_learn_through_the_tower(analyser):
+    pictures, adapter = [np.full((224, 224, 3), 99, np.uint8)], ViewAdapter()
+    plain, adapted = analyser.encoder.images(pictures), analyser.encoder.look(pictures, adapter)
+    np.testing.assert_allclose(adapted.detach(), plain, atol=0.01)
+    adapted[0, 0].backward()
+    assert all(weights.grad.any() for weights in adapter.up)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from PIL import Image
 
 from shapeseek import Filter, ShapeseekError
 from shapeseek.store.words import split_words
-from tests.standin import FLAT, write_box, write_obj, write_room
+from tests.standin import FLAT, StandInAnalyser, write_box, write_obj, write_room
 
 
 def names(hits) -> list[str]:
@@ -165,3 +166,16 @@ def test_senseless_queries_get_a_sentence(library):
 def test_an_empty_library_answers_without_the_model(library, stand_in):
     assert library.search("chair") == library.label(["chair"]) == library.locate("chair") == []
     assert library.duplicates() == stand_in.embedded == []
+
+
+def test_prominence_weighs_text_searches_alone(library, models, stand_in, monkeypatch):
+    def blue_stands_out(geometries, **options):
+        analyses = StandInAnalyser.analyse(stand_in, geometries, **options)
+        return [replace(one, prominence=1.2 if "blue" in one.caption else 0.8) for one in analyses]
+
+    monkeypatch.setattr(stand_in, "analyse", blue_stands_out)
+    write_box(models / "copy.ply", "blue", FLAT)
+    library.index(models)
+    assert library.search("a red tall box", words=False)[0].score == pytest.approx(0.8, abs=1e-3)
+    assert library.search(like=models / "copy.ply")[0].score == pytest.approx(1, abs=1e-3)
+    assert library.describe(models / "copy.ply").descriptions[0].score == pytest.approx(1, abs=1e-3)

@@ -13,11 +13,10 @@ from shapeseek.cli.app import app
 from shapeseek.datasets.scans import LabelledScan, Sentence
 from shapeseek.geometry.sampling import sample_surface
 from shapeseek.geometry.types import Geometry
-from shapeseek.model.fusion import Source
 from shapeseek.model.uni3dl import Uni3DL
 from shapeseek.model.weights import FILE, find_weights
 from shapeseek.synthetic.furniture import CLASSES
-from shapeseek.training import run, stream_trainer
+from shapeseek.training import adapting, run, stream_trainer
 from shapeseek.training.labelled_scans import room_from_scan
 from shapeseek.training.pack import Pack
 from tests.standin import CORNERS, FACES, embed, write_box
@@ -27,8 +26,12 @@ class StandInEncoder:
     def texts(self, texts):
         return np.stack([embed(text) for text in texts])
 
-    def images(self, images):
+    def images(self, images, adapter=None):
         return self.texts([str(image.sum()) for image in images])
+
+    def look(self, images, adapter):
+        seen = torch.from_numpy(self.images(images))
+        return seen + adapter(seen, 0)
 
 
 @pytest.fixture
@@ -62,7 +65,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one(monkeypatch, scan, tmp_path):
     (tmp_path / "scans").mkdir()
     np.savez(tmp_path / "scans/den.npz", xyz=scan.geometry.vertices, instance=scan.instance, names=scan.names)
     monkeypatch.setattr(run, "FrozenEncoder", lambda runtime: StandInEncoder())
-    monkeypatch.setattr(run, "FINE_TUNING", replace(run.FINE_TUNING, shapes=2, rooms=1, distinct_rooms=2))
+    monkeypatch.setattr(run, "FINE_TUNING", replace(run.FINE_TUNING, shapes=2, rooms=2))
     monkeypatch.setattr(stream_trainer, "CHECKPOINT_EVERY", 1)
     monkeypatch.chdir(tmp_path)
 
@@ -95,11 +98,12 @@ def test_a_run_from_scratch_fits_every_part(monkeypatch, tmp_path):
         ["chair", "table", "bed", "sofa", "door", "window", "wardrobe", "cup", "mug"]
     ):
         write_box(tmp_path / ("own" if place < 7 else "held") / f"{name}.ply", "red", (1, 1 + place / 9, 1))
-    monkeypatch.setitem(run.RECIPES, "compact", replace(run.FINE_TUNING, shapes=2, rooms=1, distinct_rooms=4))
+    monkeypatch.setitem(run.RECIPES, "compact", replace(run.FINE_TUNING, shapes=2, rooms=1))
+    monkeypatch.setattr(adapting, "BATCH", 8)
     options = run.Options(scratch="compact", steps=2, hold_out=["held"], device="cpu")
     run.train([tmp_path / "own", tmp_path / "held"], tmp_path / "out", options, StandInEncoder())
 
     model = Uni3DL.load(find_weights(tmp_path / "out"))
     assert {*CLASSES, "teapot"} <= set(model.captioner.vocabulary.things)
     assert model.captioner.familiarity.any() and model.prompt_stage.correct.weight.any()
-    assert model.gate.styles[Source.SCAN].any() and model.orientation.layers[0][1].running_mean.any()
+    assert model.view_adapter.up[0].any() and model.calibration.shapes.any()
