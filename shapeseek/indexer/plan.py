@@ -1,6 +1,7 @@
 """Comparing the disk with the library: what to read, and what has gone."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,7 @@ class Plan:
     unchanged: int = 0
     missing: set[str] = field(default_factory=set)
     failed: list[Failure] = field(default_factory=list)
+    unsupported: Counter[str] = field(default_factory=Counter)
     walked: list[Source] = field(default_factory=list)
     new_places: dict[str, Place] = field(default_factory=dict)
     gone_places: set[str] = field(default_factory=set)
@@ -92,6 +94,7 @@ def _add_source(plan: Plan, connection: Connection, source: Source, skip: set[st
             plan.unchanged += 1
         elif before is not None or path == source.path or is_archive(path) or is_model(path):
             plan.jobs.append(Job(path, source, stamp, status.st_size))
+    plan.unsupported += walk.unsupported
     _add_unfound(plan, walk, set(known), places.known_within(connection, source.path))
 
 

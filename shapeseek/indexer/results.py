@@ -27,6 +27,8 @@ class IndexReport:
     """The files that this run took for scenes. It took the others for shapes."""
     warned: int
     """Files that were read with warnings, which are kept on their items."""
+    unsupported: dict[str, int]
+    """How many 3D files were passed over in each format that has no reader, the commonest first."""
 
 
 @dataclass(frozen=True)

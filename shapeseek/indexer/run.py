@@ -42,6 +42,7 @@ class _Tally:
             moved=len(moved),
             scenes=tuple(sorted(self.scenes)),
             warned=self.warned,
+            unsupported=dict(self.plan.unsupported.most_common()),
         )
 
 

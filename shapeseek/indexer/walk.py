@@ -1,13 +1,13 @@
 """Finding the files under a folder."""
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Container, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from shapeseek.errors import UnreadableFileError
-from shapeseek.geometry.readers import ARCHIVE_SUFFIXES, SUFFIXES, archive_members
+from shapeseek.geometry.readers import ARCHIVE_SUFFIXES, FOREIGN_SUFFIXES, SUFFIXES, archive_members
 from shapeseek.geometry.readers.archives import SEPARATOR
 from shapeseek.indexer.stamps import identity
 from shapeseek.store.paths import enclosing, file_on_disk, is_archive
@@ -17,6 +17,7 @@ Found = tuple[str, os.stat_result]
 """A path, and the status of its file on disk."""
 
 _WANTED = tuple(SUFFIXES | ARCHIVE_SUFFIXES)
+_FOREIGN = tuple(FOREIGN_SUFFIXES)
 _SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "$Recycle.Bin", "System Volume Information", "lost+found"}
 
 
@@ -27,8 +28,8 @@ def unreadable(path: str, error: OSError, advice: str = "Nothing in it was remov
 class Walk:
     """The files with a 3D suffix under one path, those in archives included.
 
-    Iterating it also fills `identities`, for the top and each folder, and `unreachable` and
-    `broken_links`, with the places that could not be looked into.
+    Iterating it also fills `identities`, for the top and each folder, `unreachable` and `broken_links`,
+    with the places that could not be looked into, and `unsupported`, with the 3D formats that have no reader.
     """
 
     def __init__(self, top: str, *, exclude: Sequence[str] = (), skip: Container[str] = ()) -> None:
@@ -40,6 +41,7 @@ class Walk:
         self.identities: dict[str, str] = {}
         self.unreachable: list[Failure] = []
         self.broken_links: list[str] = []
+        self.unsupported: Counter[str] = Counter()
 
     def __iter__(self) -> Iterator[Found]:
         if Path(self.top).is_dir():
@@ -62,6 +64,8 @@ class Walk:
                     elif entry.is_file():
                         if entry.name.lower().endswith(_WANTED):
                             yield from self._file(entry.path, entry.stat())
+                        else:
+                            self._count_if_foreign(entry.name)
                     elif entry.is_symlink():
                         self.broken_links.append(entry.path)
                 except OSError as error:
@@ -89,13 +93,19 @@ class Walk:
             yield path, status
             return
         try:
-            members = archive_members(path)
+            members = archive_members(path, also=_FOREIGN)
         except UnreadableFileError as error:
             self.unreachable.append(Failure(path, str(error)))
             return
         for member in members:
-            if not any(map(self._leaves_out, enclosing(member, below=path + SEPARATOR))):
+            is_excluded = any(map(self._leaves_out, enclosing(member, below=path + SEPARATOR)))
+            if not (is_excluded or self._count_if_foreign(member)):
                 yield member, status
+
+    def _count_if_foreign(self, name: str) -> bool:
+        if is_foreign := name.lower().endswith(_FOREIGN):
+            self.unsupported[name.rpartition(".")[2].lower()] += 1
+        return is_foreign
 
     def _leaves_out(self, path: str) -> bool:
         if path in self.skip:

@@ -22,9 +22,17 @@ def found_nothing(report: "IndexReport") -> bool:
 
 def index_summary(report: "IndexReport") -> str:
     if found_nothing(report):
-        return "No 3D files were found there. Native files, such as .blend and .max, must be exported first."
+        return _passed_over(report.unsupported) or "No 3D files were found there."
     moved = f" ({report.moved:,} moved)" if report.moved else ""
     return (
         f"{report.indexed:,} indexed, {report.unchanged:,} unchanged{moved}, "
-        f"{report.removed:,} removed, {len(report.failed):,} failed."
+        f"{report.removed:,} removed, {len(report.failed):,} failed.\n{_passed_over(report.unsupported)}"
+    ).rstrip()
+
+
+def _passed_over(unsupported: dict[str, int]) -> str:
+    counts = ", ".join(f"{count:,} .{suffix}" for suffix, count in unsupported.items())
+    return counts and (
+        f"Passed over {counted(sum(unsupported.values()), 'file')} that shapeseek has no reader for "
+        f"({counts}). Export such models as GLB, OBJ, STL or PLY."
     )

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from typing import NamedTuple
 
 import pytest
@@ -57,6 +58,19 @@ def test_index_reports_counts_and_exits_with_1_if_a_file_failed(shapeseek, model
     assert report["failed"][0].keys() == {"path", "reason"}
     status = shapeseek("status").out
     assert f"{models} --as shape --exclude inner" in status and "empty.ply: The file is empty" in status
+
+
+def test_index_counts_the_formats_that_it_cannot_read(shapeseek, answer, models):
+    for name in ("a.blend", "inner/b.BLEND", "c.max", "old.skp", "notes.pdf", "configure.ac"):
+        (models / name).touch()
+    with zipfile.ZipFile(models / "pack.zip", "w") as archive:
+        archive.writestr("d.c4d", "")
+        archive.writestr("old.c4d", "")
+    report = answer("index", models, "--exclude", "old.*")
+    assert (report["indexed"], report["unsupported"]) == (3, {"blend": 2, "max": 1, "c4d": 1})
+    ran = shapeseek("index")
+    assert ran.code == 0 and "(2 .blend, 1 .max, 1 .c4d). Export" in ran.out
+    assert shapeseek("index", models / "pack.zip").out.startswith("Passed over 2 files")
 
 
 def test_shape_commands_print_the_promised_json(answer, room, models, tmp_path):

@@ -25,10 +25,11 @@ def is_model(path: str | Path) -> bool:
         return False
 
 
-def archive_members(path: str | Path) -> list[str]:
+def archive_members(path: str | Path, also: tuple[str, ...] = ()) -> list[str]:
     """The full paths of the models in an archive and in the archives inside it, sorted.
 
     An inner archive that cannot be opened is listed itself, so that reading it says why.
+    So is a file that ends in one of `also`.
     """
     file, nested = archives.split(path)
     with explained_failures():
@@ -40,9 +41,9 @@ def archive_members(path: str | Path) -> list[str]:
         full_path = archives.SEPARATOR.join([str(file), *nested, member])
         if posixpath.splitext(member)[1].lower() in archives.ARCHIVE_SUFFIXES:
             try:
-                found += archive_members(full_path)
+                found += archive_members(full_path, also)
             except UnreadableFileError:
                 found.append(full_path)
-        elif is_model(full_path):
+        elif is_model(full_path) or member.lower().endswith(also):
             found.append(full_path)
     return found
