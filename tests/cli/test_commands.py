@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from shapeseek.analysis.analyser import Analyser
 from shapeseek.cli import main
 from shapeseek.model import weights
 from tests.standin import write_box, write_room
@@ -190,7 +191,7 @@ def imported_by(*arguments: object) -> set[str]:
 
 def test_cheap_commands_import_nothing_heavy(shapeseek, models, stand_in, tmp_path):
     (tmp_path / weights.FILE).write_text("Only its hash is read.")
-    stand_in.fingerprint = weights.fingerprint(tmp_path / weights.FILE)
+    stand_in.fingerprint = Analyser(weights=tmp_path).fingerprint
     shapeseek("index", models)
     heavy = {"torch", "numba", "faiss", "alembic", "scipy", "trimesh"}
     for arguments in (["status"], ["list"], ["index", models]):
