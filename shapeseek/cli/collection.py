@@ -49,9 +49,9 @@ def tag(
         typer.Argument(metavar="PATH", help="Items or folders. With none, list all tags."),
     ] = None,
     *,
-    add: Annotated[list[str] | None, typer.Option("--add", "-a", metavar="TAG", help="Repeatable.")] = None,
+    add: Annotated[list[str] | None, typer.Option("--add", "-a", metavar="A,B", help="Tags to add.")] = None,
     remove: Annotated[
-        list[str] | None, typer.Option("--remove", "-r", metavar="TAG", help="Repeatable.")
+        list[str] | None, typer.Option("--remove", "-r", metavar="A,B", help="Tags to take off.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -59,7 +59,8 @@ def tag(
     if bool(paths) != bool(add or remove):
         raise typer.BadParameter("Give paths together with --add or --remove, as in: tag chair.obj --add oak")
     if paths:
-        tagged = library.tag(*paths, add=add or (), remove=remove or ())
+        added, removed = options.split_tags(library, add), options.split_tags(library, remove)
+        tagged = library.tag(*paths, add=added, remove=removed)
         if as_json:
             print_json({"tagged": tagged})
         else:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from shapeseek.cli.opening import with_parameters
-from shapeseek.cli.options import split_commas
+from shapeseek.cli.options import split_commas, split_tags
 
 if TYPE_CHECKING:
+    from shapeseek import Library
     from shapeseek.store.filters import Filter
 
 _LARGEST = 2**62  # what a database's integers hold
@@ -40,7 +41,7 @@ def _make_filter(
         list[str] | None, _option("--format", metavar="SUFFIX", help="Only these formats, as in stl,3mf.")
     ] = None,
     tags: Annotated[
-        list[str] | None, _option("--tag", metavar="TAG", help="Only with this tag. Repeatable.")
+        list[str] | None, _option("--tag", metavar="A,B", help="Only with all of these tags.")
     ] = None,
     min_size: Annotated[int | None, _bound("Smallest file size, as in 500kB.")] = None,
     max_size: Annotated[int | None, _bound("Largest file size, as in 20MB.")] = None,
@@ -72,9 +73,10 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
     added = inspect.signature(_make_filter).parameters
 
     @functools.wraps(command)
-    def run(*arguments: Any, **options: Any) -> None:
+    def run(library: "Library", **options: Any) -> None:
+        options["tags"] = split_tags(library, options["tags"])
         where = _make_filter(**{name: options.pop(name) for name in added})
-        command(*arguments, where=where, **options)
+        command(library, where=where, **options)
 
     own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "where"]
     return with_parameters(run, [*own, *added.values()])

@@ -1,9 +1,12 @@
 """Options that several commands share. Paths stay strings, since they may lead into an archive."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from shapeseek import Library
 
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Count = Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many results.")]
@@ -35,6 +38,12 @@ LabelsFile = Annotated[Path | None, typer.Option("--labels-file", metavar="FILE"
 
 def split_commas(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def split_tags(library: "Library", texts: list[str] | None) -> list[str]:
+    """A saved label may have a comma in it, so a tag that the library already has stays whole."""
+    known = library.tags() if any("," in text for text in texts or ()) else {}
+    return [tag for text in texts or () for tag in ([text] if text in known else split_commas(text) or [""])]
 
 
 def require_one(choices: dict[str, object]) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from shapeseek import Library
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.cli import main
 from shapeseek.model import weights
@@ -128,6 +129,19 @@ def test_every_command_prints_for_a_person(shapeseek, room, tmp_path):
     ]:
         ran = shapeseek(*arguments)
         assert ran.code == 0 and expected in ran.out
+
+
+def test_commas_separate_tags_unless_they_are_part_of_one(shapeseek, answer, models, tmp_path):
+    shapeseek("index", models)
+    with Library(tmp_path / "library") as library:
+        library.tag(models / "2.ply", add=["sofa, couch"])
+    shapeseek("tag", "models/1.ply", "--add", "oak, old", "--add", "tall")
+    assert answer("tag") == {"oak": 1, "old": 1, "sofa, couch": 1, "tall": 1}
+    assert [item["path"] for item in answer("list", "--tag", "oak,old")] == [str(models / "1.ply")]
+    assert [item["path"] for item in answer("list", "--tag", "sofa, couch")] == [str(models / "2.ply")]
+    shapeseek("tag", "models", "--remove", "oak,old", "--remove", "sofa, couch")
+    assert answer("tag") == {"tall": 1}
+    assert shapeseek("tag", "models", "--add", ",").code == 1
 
 
 def test_an_answer_that_may_surprise_says_why(shapeseek, room, tmp_path):
