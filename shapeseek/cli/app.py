@@ -10,11 +10,13 @@ import typer
 
 from shapeseek.cli import collection, demo, evaluating, indexing, inspecting, scenes, shapes, training, ui
 from shapeseek.cli.display import warn
+from shapeseek.cli.help import Command, Group
 from shapeseek.cli.opening import DatabaseOption, DeviceOption, LibraryOption, WeightsOption
 from shapeseek.errors import ShapeseekError
 
 app = typer.Typer(
     name="shapeseek",
+    cls=Group,
     help="Search 3D models and room scans by sentence, photo or shape.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -31,7 +33,8 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
+        name = command.__name__.rstrip("_").replace("_", "-")
+        app.command(name, cls=Command, rich_help_panel=panel)(command)
 app.add_typer(evaluating.evaluate, name="evaluate", rich_help_panel="Model")
 
 

@@ -10,6 +10,7 @@ import typer
 
 from shapeseek.cli import options
 from shapeseek.cli.display import print_json, print_table, progress_bar, report_failures, say
+from shapeseek.cli.help import Command, Group
 from shapeseek.cli.opening import DeviceOption, WeightsOption, chosen_model
 
 if TYPE_CHECKING:
@@ -24,10 +25,12 @@ Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use a seede
 VaryLimit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Vary only this many of them.")]
 Classes = Annotated[str, typer.Option(metavar="A,B,C", help="Also score with just these classes.")]
 
-evaluate = typer.Typer(help="Measure accuracy on data whose answers you know.", no_args_is_help=True)
+evaluate = typer.Typer(
+    cls=Group, help="Measure accuracy on data whose answers you know.", no_args_is_help=True
+)
 
 
-@evaluate.command()
+@evaluate.command(cls=Command)
 def shapes(
     context: typer.Context,
     source: Annotated[
@@ -79,7 +82,7 @@ def shapes(
     _print_report(report, as_json)
 
 
-@evaluate.command()
+@evaluate.command(cls=Command)
 def scenes(
     context: typer.Context,
     folder: Annotated[

@@ -48,9 +48,11 @@ def _make_filter(
     min_triangles: Annotated[int | None, _bound("Fewest triangles.")] = None,
     max_triangles: Annotated[int | None, _bound("Most triangles, as in 10k.")] = None,
     min_extent: Annotated[
-        float | None, _option(help="Least length of the longest side, in the file's units.")
+        float | None, _option(metavar="X", help="Least length of the longest side, in the file's units.")
     ] = None,
-    max_extent: Annotated[float | None, _option(help="Greatest length of the longest side.")] = None,
+    max_extent: Annotated[
+        float | None, _option(metavar="X", help="Greatest length of the longest side.")
+    ] = None,
 ) -> "Filter":
     from shapeseek.store.filters import Filter
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -10,6 +11,7 @@ import pytest
 from shapeseek import Library
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.cli import main
+from shapeseek.cli.app import app
 from shapeseek.model import weights
 from tests.standin import write_box, write_room
 
@@ -195,6 +197,15 @@ def test_misuse_exits_with_2(shapeseek, arguments):
 def test_an_error_is_one_sentence_and_exits_with_1(shapeseek, arguments):
     ran = shapeseek(*arguments.split(), "--json")
     assert (ran.code, ran.out, len(ran.err.splitlines())) == (1, "", 1)
+
+
+def test_help_names_no_python_types(shapeseek):
+    verbs = [command.name for command in app.registered_commands]
+    for verb in ["", *verbs, "evaluate", "evaluate shapes", "evaluate scenes"]:
+        ran = shapeseek(*verb.split(), "--help")
+        assert ran.code == 0 and not re.findall(r"<(?:bool|str|int|float|path|file|dir|list)\S*", ran.out), (
+            verb
+        )
 
 
 def imported_by(*arguments: object) -> set[str]:
