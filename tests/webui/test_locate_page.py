@@ -1,12 +1,13 @@
 """The page must show what the library answers. How good those answers are is for the evaluation to say."""
 
 import re
+import shutil
 
 import numpy as np
 from playwright.sync_api import expect
 
 from shapeseek import Library
-from tests.webui.driving import ask, cards, drawn_view, pixels, settle
+from tests.webui.driving import ask, cards, drawn_view, pixels, served, settle
 
 SENTENCE = "the chair next to the table"
 
@@ -82,3 +83,31 @@ def test_an_object_can_be_picked_in_the_view_or_from_the_list(page, demo):
     (card := cards(page, "objects").nth(2)).click()
     expect(card).to_have_class(re.compile("current"))
     expect(page.locator(".ss-heading")).to_have_text(card.locator("small").inner_text())
+
+
+def test_a_sentence_is_asked_of_all_scenes_or_of_the_chosen_one(visit, demo, served_library, tmp_path):
+    folder = shutil.copytree(served_library, tmp_path / "two scenes")
+    rooms = [demo.room.name, "copy.ply"]
+    with Library(folder) as library:
+        library.index(shutil.copy(demo.room, tmp_path / rooms[1]))
+
+    with served(folder) as url:
+        page = visit(url)
+        page.goto("/locate")
+        expect(cards(page, "scenes")).to_have_count(2)
+
+        ask(page, "Locate", "the sofa")
+        answers = cards(page, "answers")
+        for room in rooms:
+            (answer := answers.filter(has_text=room).first).click()
+            expect(answer).to_have_class(re.compile("current"))
+            expect(page.get_by_text(f"{room}, object")).to_be_visible()
+            settle(page)
+
+        page.goto("/locate")
+        cards(page, "scenes").filter(has_text=rooms[1]).click()
+        expect(page).to_have_url(re.compile(f"scene=.*{rooms[1]}"))
+        drawn_view(page)
+        ask(page, "Locate", "the sofa")
+        expect(answers.first).to_contain_text(rooms[1])
+        expect(answers.filter(has_text=rooms[0])).to_have_count(0)
