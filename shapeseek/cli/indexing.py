@@ -60,7 +60,8 @@ def index(
 
 
 def _summarise(report: "IndexReport", *, chose_kinds: bool) -> None:
-    say(index_summary(report))
+    for line in index_summary(report).splitlines():
+        say(line)
     if chose_kinds and report.scenes:
         say(f"Took {counted(len(report.scenes), 'file')} for scenes, and any others for shapes (see --as):")
         for path in report.scenes[:_MOST_SCENES_NAMED]:

@@ -73,7 +73,7 @@ def test_index_counts_the_formats_that_it_cannot_read(shapeseek, answer, models)
     report = answer("index", models, "--exclude", "old.*")
     assert (report["indexed"], report["unsupported"]) == (3, {"blend": 2, "max": 1, "c4d": 1})
     ran = shapeseek("index")
-    assert ran.code == 0 and "(2 .blend, 1 .max, 1 .c4d). Export" in ran.out
+    assert ran.code == 0 and "(2 .blend, 1 .max, 1 .c4d). Export" in ran.out.splitlines()[1]
     assert shapeseek("index", models / "pack.zip").out.startswith("Passed over 2 files")
 
 

@@ -28,9 +28,9 @@ SUFFIXES = frozenset(_MODULES)
 GENERAL_SUFFIXES = frozenset({".csv", ".txt", ".asc", ".npy", ".npz"})
 """These usually hold something other than geometry. Their modules have a `holds_points`."""
 _FOREIGN = (
-    ".3dm .abc .amf .b3d .blend .brep .c4d .catpart .drc .dwg .f3d .fcstd .iam .ifc .ipt .jt .lwo .lxo .ma "
-    ".max .mb .md2 .md3 .md5mesh .ms3d .pmx .rcs .rfa .rvt .scad .skp .sldasm .sldprt .splat .spz .vox "
-    ".vrm .vrml .wrl .x .x3d .x_t .ztl"
+    ".3dm .abc .amf .b3d .blend .brep .c4d .catpart .drc .dwg .dxf .f3d .fcstd .iam .ifc .ipt .jt .lwo "
+    ".lxo .ma .max .mb .md2 .md3 .md5mesh .ms3d .pmx .rcs .rfa .rvt .scad .skp .sldasm .sldprt .splat "
+    ".spz .vox .vrm .vrml .wrl .x .x3d .x_t .ztl"
 )
 FOREIGN_SUFFIXES = frozenset(_FOREIGN.split())
 """3D formats that have no reader. Suffixes that often mean something else, such as .ac, are left out."""
