@@ -84,5 +84,5 @@ def train(
         return
     figures = {"before": validation.before, "after": validation.after}
     rows = [(when, *(f"{share:.1%}" for share in shares.values())) for when, shares in figures.items()]
-    print_table((f"{validation.held_out} held-out shapes, 3D stream", *validation.after), rows)
+    print_table((f"{validation.held_out} held-out shapes", *validation.after), rows)
     say(f"Wrote the weights. To use them: shapeseek --weights {out.absolute()} index")

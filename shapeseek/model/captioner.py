@@ -144,5 +144,7 @@ class Captioner(nn.Module):
         end = next(place for place, token in enumerate(tokens) if token >= len(MODIFIERS))
         noun = CLUTTER if vague else words[end]
         modifiers = [word for word in words[:end] if word not in noun.split()]
+        if "cardboard" in modifiers and "box" not in noun:  # any plain brown render looks like it
+            modifiers.remove("cardboard")
         colours = [word for word in modifiers if word in COLOUR_NAMES]
         return Caption(tuple(word for word in modifiers if word != "and" or len(colours) > 1), noun)

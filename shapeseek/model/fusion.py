@@ -14,6 +14,8 @@ DENSE = 20_000
 """A cloud with this many points renders about as well as a mesh."""
 USUAL_LABELS = 30
 """The length of the label lists that chances are calibrated for."""
+LENIENCE = 0.14
+"""For the shortest lists, whose labels are broader and score less, and fewer of which fit by chance."""
 SAMPLED_SHAPES = 640
 
 
@@ -65,6 +67,5 @@ class Calibration(nn.Module):
     def forward(self, vectors: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The (N, K) chances, given that one label is right, and (N,) whether one seems to be."""
         scores = self.scores(vectors, labels)
-        # A short list has broader labels, which score less, and fewer that could fit by chance.
-        floor = self.floor * min(len(labels) / USUAL_LABELS, 1)
+        floor = self.floor - LENIENCE * max(1 - len(labels) / USUAL_LABELS, 0)
         return (self.sharpness * scores).softmax(dim=1), scores.amax(dim=1) >= floor

@@ -19,13 +19,12 @@ from shapeseek.model.view_adapter import ViewAdapter
 from shapeseek.training.fitting import fit
 from shapeseek.training.odds import sampling_odds
 from shapeseek.training.pack import Pack
+from shapeseek.training.recipes import Recipe
 from shapeseek.training.targets import Targets
 
-BATCH, REUSE = 128, 2
-"""Pictures in each step, and how often each is used."""
-NAMES = 0.15
-"""The weight of matching the name, beside matching the views."""
-RATE = 7e-4
+MOST_STEPS, RATE = 800, 7e-4
+REUSE = 2
+"""How often each picture is learnt from."""
 STRENGTH = 0.6
 """What is kept of the change. All of it fits the training shapes better, and others worse."""
 
@@ -54,29 +53,28 @@ class Sketches(Dataset[np.ndarray]):
 
 
 def fit_view_adapter(
-    adapter: ViewAdapter, encoder: Encoder, pack: Pack, steps: int, workers: int, random: np.random.Generator
+    adapter: ViewAdapter, encoder: Encoder, pack: Pack, recipe: Recipe, workers: int, seed: int
 ) -> None:
-    shapes = random.choice(len(pack), steps * BATCH // REUSE, p=sampling_odds(pack))
-    pictures = _drawn(Sketches(pack, shapes, int(random.integers(2**31))), workers)
-    device = adapter.up[0].device
-    head = Similarity().to(device)
-    targets = Targets(pack, device)
+    random, steps = np.random.default_rng(seed), min(1 + recipe.steps // 5, MOST_STEPS)
+    shapes = random.choice(len(pack), steps * recipe.pictures // REUSE, p=sampling_odds(pack))
+    pictures = _drawn(Sketches(pack, shapes, seed), workers)
+    device, starts = adapter.up[0].device, [weights.detach().clone() for weights in adapter.up]
+    head, targets = Similarity().to(device), Targets(pack, device)
 
     def loss() -> torch.Tensor:
-        chosen = random.integers(len(shapes), size=BATCH)
+        chosen = random.integers(len(shapes), size=recipe.pictures)
         seen = encoder.look([pictures[number] for number in chosen], adapter)
         losses = targets.losses(head, seen, torch.as_tensor(shapes[chosen], device=device))
-        return losses["views"] + NAMES * losses["names"]
+        return losses["views"] + recipe.names * losses["names"]
 
     fit("view adapter", nn.ModuleList([adapter, head]), loss, steps, RATE)
-    for weights in adapter.up:
-        weights.data *= STRENGTH
+    for weights, start in zip(adapter.up, starts, strict=True):
+        weights.data = start.lerp(weights.data, STRENGTH)
 
 
 def _drawn(sketches: Sketches, workers: int) -> list[np.ndarray]:
-    batches = DataLoader(
-        sketches, BATCH, num_workers=workers, multiprocessing_context="spawn" if workers else None
-    )
+    context = "spawn" if workers else None
+    batches = DataLoader(sketches, batch_size=64, num_workers=workers, multiprocessing_context=context)
     return [drawn for batch in batches for drawn in batch.numpy().copy()]  # copied out of shared memory
 
 

@@ -22,6 +22,7 @@ from shapeseek.training.adapting import fit_view_adapter
 from shapeseek.training.captioning import fit_captioner
 from shapeseek.training.catalogue import find_entries
 from shapeseek.training.gating import fit_gate, sample_shapes
+from shapeseek.training.held_out import HeldOut
 from shapeseek.training.labelled_scans import MixedPool, with_scans
 from shapeseek.training.nouns import choose_vocabulary
 from shapeseek.training.pack import Pack, to_int8
@@ -32,7 +33,7 @@ from shapeseek.training.room_data import RoomPool
 from shapeseek.training.stream_trainer import StreamTrainer
 
 PACK = "pack.npz.xz"
-VALIDATE_EVERY, LIGHT_STEPS = 300, 800
+VALIDATE_EVERY, MOST_LIGHT_STEPS = 300, 1250
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +58,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Validation:
-    """The 3D stream's figures on the held-out shapes."""
+    """The whole model's figures on the held-out shapes."""
 
     held_out: int
     before: dict[str, float]
@@ -73,6 +74,7 @@ def train(folders: Sequence[Path], out: Path, options: Options, encoder: Encoder
     model = _starting_model(pack, options, encoder).to(runtime.device)
 
     recipe = RECIPES[options.scratch] if options.scratch else FINE_TUNING
+    recipe = recipe.for_a_cpu() if runtime.device.type == "cpu" else recipe
     shapes = np.flatnonzero(~pack.held_out)
     if options.scans:
         pack, scans = with_scans(pack, out / PACK, options.scans, encoder)
@@ -81,15 +83,18 @@ def train(folders: Sequence[Path], out: Path, options: Options, encoder: Encoder
         pool = RoomPool(pack, shapes, out / "rooms", options.seed)
     rooms = recipe.rooms if pool.stock or options.scans else 0
     recipe = replace(recipe, steps=options.steps or recipe.steps, rooms=rooms)
-    trainer = StreamTrainer(model.stream, pack, pool, recipe, runtime, out / "stream.pt")
-    before = trainer.validate()
-    _heavy_stage(trainer, options.workers)
+
     engine = Engine(model.eval(), encoder, runtime)
+    before = HeldOut(engine, pack, options.up).figures()
+    trainer = StreamTrainer(model.stream, pack, pool, recipe, runtime, out / "stream.pt")
+    _heavy_stage(trainer, options.workers)
+    fit_view_adapter(model.eval().view_adapter, encoder, pack, recipe, options.workers, options.seed)
     if options.scratch:
-        _light_stage(engine, trainer, options.workers)
-    fit_gate(engine, pack, options.up)
+        _fit_small_heads(model, trainer)
+    held_out = HeldOut(engine, pack, options.up)
+    fit_gate(held_out)
     model.save(out / FILE)
-    return Validation(int(pack.held_out.sum()), before, trainer.validate())
+    return Validation(held_out.count, before, held_out.figures())
 
 
 def _pack(folders: Sequence[Path], out: Path, options: Options, encoder: Encoder) -> Pack:
@@ -106,9 +111,8 @@ def _pack(folders: Sequence[Path], out: Path, options: Options, encoder: Encoder
 def _starting_model(pack: Pack, options: Options, encoder: Encoder) -> Uni3DL:
     if options.scratch:
         model = Uni3DL(options.scratch, choose_vocabulary(pack, options.wordnet))
-        model.captioner.embeddings.copy_(
-            torch.from_numpy(to_int8(encoder.texts(model.captioner.vocabulary.tokens)))
-        )
+        words = encoder.texts(model.captioner.vocabulary.tokens)
+        model.captioner.embeddings.copy_(torch.from_numpy(to_int8(words)))
     else:
         model = Uni3DL.load(find_weights(options.weights)).requires_grad_()
     if options.backbone:
@@ -126,13 +130,11 @@ def _heavy_stage(trainer: StreamTrainer, workers: int) -> None:
                 progress.console.print(f"Step {trainer.step}: {', '.join(figures)}")
 
 
-def _light_stage(engine: Engine, trainer: StreamTrainer, workers: int) -> None:
-    """A shortened heavy stage shortens this one too."""
-    model, pack, pool = engine.model, trainer.pack, trainer.rooms.pool
-    random, steps = np.random.default_rng(pool.seed), min(1 + trainer.step // 5, LIGHT_STEPS)
+def _fit_small_heads(model: Uni3DL, trainer: StreamTrainer) -> None:
+    """A shortened heavy stage shortens this too."""
+    pack, pool = trainer.pack, trainer.rooms.pool
+    random, steps = np.random.default_rng(pool.seed), min(1 + trainer.step // 3, MOST_LIGHT_STEPS)
     rooms = (pool[number] for number in trainer.rooms.in_use(trainer.step))
-    fit_view_adapter(model.view_adapter, engine.encoder, pack, steps, workers, random)
-    fit_captioner(model.captioner, pack, 2 * steps, random)
-    classes = trainer.targets.texts.cpu().numpy()
-    fit_prompt_stage(model.prompt_stage, rooms, classes, steps, random)
+    fit_captioner(model.captioner, pack, steps, random)
+    fit_prompt_stage(model.prompt_stage, rooms, trainer.targets.texts.cpu().numpy(), steps, random)
     sample_shapes(model.calibration, pack, random)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
+from shapeseek.analysis.analyser import Analyser
 from shapeseek.analysis.results import STRUCTURE
 from shapeseek.geometry.palette import COLOUR_NAMES
 from shapeseek.geometry.pose import UPRIGHT, normalised, rotated
@@ -40,6 +42,13 @@ def test_a_vector_depends_on_its_shape_alone(analyser, shapes):
         near, far = analyser.analyse([shape, replace(shape, vertices=shape.vertices * 1000 + 1e6)], up="z")
         assert near.vector @ far.vector >= 0.99
     assert named(analyser, together) == [*NAMES, NAMES[0]]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_cuda_agrees_with_the_cpu(shapes, demo):
+    given = [*shapes, read(demo.room).geometry]
+    on_gpu, on_cpu = (Analyser(device=device).analyse(given, up="z") for device in ("cuda", "cpu"))
+    assert min(one.vector @ other.vector for one, other in zip(on_gpu, on_cpu, strict=True)) > 0.98
 
 
 def test_bare_shapes_on_their_side_are_stood_up_and_get_no_colour(analyser, shapes):

@@ -16,7 +16,7 @@ from shapeseek.geometry.types import Geometry
 from shapeseek.model.uni3dl import Uni3DL
 from shapeseek.model.weights import FILE, find_weights
 from shapeseek.synthetic.furniture import CLASSES
-from shapeseek.training import adapting, run, stream_trainer
+from shapeseek.training import run, stream_trainer
 from shapeseek.training.labelled_scans import room_from_scan
 from shapeseek.training.pack import Pack
 from tests.standin import CORNERS, FACES, embed, write_box
@@ -88,6 +88,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one(monkeypatch, scan, tmp_path):
     )
     assert all(torch.equal(first[name], second[name]) for name in first)
     assert not all(torch.equal(first[name], start[name]) for name in first if name.startswith("stream."))
+    assert not torch.equal(first["view_adapter.up.0"], start["view_adapter.up.0"])
     assert "gizmo" in Pack.load(tmp_path / "whole" / run.PACK).texts
     assert {"scan" in room.name for room in (tmp_path / "whole/rooms").iterdir()} == {True, False}
 
@@ -99,7 +100,6 @@ def test_a_run_from_scratch_fits_every_part(monkeypatch, tmp_path):
     ):
         write_box(tmp_path / ("own" if place < 7 else "held") / f"{name}.ply", "red", (1, 1 + place / 9, 1))
     monkeypatch.setitem(run.RECIPES, "compact", replace(run.FINE_TUNING, shapes=2, rooms=1))
-    monkeypatch.setattr(adapting, "BATCH", 8)
     options = run.Options(scratch="compact", steps=2, hold_out=["held"], device="cpu")
     run.train([tmp_path / "own", tmp_path / "held"], tmp_path / "out", options, StandInEncoder())
 
