@@ -11,7 +11,7 @@ from shapeseek.model.uni3dl import Uni3DL
 
 WHOLENESS = 0.1
 """A fragment may look like its whole, so each object's score is marked down by its doubt times this."""
-GOOD_MATCH = 0.17
+GOOD_MATCH = 0.22
 
 
 def ground(model: Uni3DL, prompt: Prompt, candidates: Candidates) -> list[Grounded]:

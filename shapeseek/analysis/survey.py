@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.pose import UPRIGHT, yaw
-from shapeseek.geometry.sampling import estimate_normals, face_normals, sample_surface
+from shapeseek.geometry.sampling import estimate_normals, face_normals, sample_surface, without_strays
 from shapeseek.geometry.segments import CELL, thin
 from shapeseek.geometry.types import Geometry, SignedAxis
 
@@ -40,11 +40,15 @@ class Survey:
 
 
 def survey(geometry: Geometry, up: SignedAxis) -> Survey:
-    sample = sample_surface(geometry, SAMPLE).vertices
+    sample = without_strays(sample_surface(geometry, SAMPLE)).vertices
     origin = np.median(sample, axis=0)
     sample = (sample - origin) @ UPRIGHT[up].T
     extent = np.ptp(np.quantile(sample, [0.005, 0.995], axis=0), axis=0)
     unit = _unit(extent, len(geometry.vertices) if geometry.is_cloud else np.inf)
+    if unit * extent.max() > WIDEST:
+        raise ShapeseekError(
+            "This is too large to be a scan, even in millimetres. Read it as a shape instead."
+        )
     zoom = TABLE_TOP_ZOOM if unit * extent.max() < TABLE_TOP else 1.0
     sample = sample * unit * zoom - OFF_GRID
     matrix = yaw(_wall_yaw(sample)) @ UPRIGHT[up] * unit * zoom

@@ -10,7 +10,7 @@ from shapeseek.analysis.engine import Engine
 from shapeseek.analysis.results import Kind
 from shapeseek.analysis.threads import in_parallel
 from shapeseek.geometry.pose import AXES, DIRECTIONS, ROTATIONS, normalised
-from shapeseek.geometry.sampling import face_normals, sample_surface
+from shapeseek.geometry.sampling import face_normals, sample_surface, without_strays
 from shapeseek.geometry.types import Axis, Geometry, SignedAxis
 from shapeseek.model.fusion import is_sparse
 
@@ -76,9 +76,11 @@ def _opinions(engine: Engine, geometries: Sequence[Geometry]) -> list[tuple[np.n
 
 
 def _glimpse(geometry: Geometry, count: int) -> np.ndarray:
-    points = sample_surface(geometry, count).vertices
-    if geometry.is_cloud:  # a few stray points would squeeze the rest into one cell
-        points = points.clip(*np.quantile(points, [0.002, 0.998], axis=0))
+    sample = sample_surface(geometry, count)
+    if not geometry.is_cloud:
+        return normalised(sample).vertices
+    points = without_strays(sample).vertices
+    points = points.clip(*np.quantile(points, [0.002, 0.998], axis=0))  # nearer ones still stretch the bounds
     return normalised(Geometry(points)).vertices
 
 

@@ -10,7 +10,7 @@ from shapeseek.geometry.camera import View
 from shapeseek.geometry.palette import NO_COLOUR, palette
 from shapeseek.geometry.pose import UPRIGHT, normalised, rotated, squaring_yaw, yaw
 from shapeseek.geometry.render import Renderer
-from shapeseek.geometry.sampling import sample_surface
+from shapeseek.geometry.sampling import sample_surface, without_strays
 from shapeseek.geometry.types import Geometry, SignedAxis
 
 MOST_POINTS = 50_000
@@ -31,6 +31,8 @@ class Portrait:
 
 
 def portray(geometry: Geometry, up: SignedAxis) -> Portrait:
+    if geometry.is_cloud:
+        geometry = without_strays(sample_surface(geometry, MOST_POINTS))
     renderer = Renderer(posed(geometry, up))
     views = best_views(renderer)[: 2 if geometry.is_cloud else 1]
     pictures = [picture(renderer, view) for view in views]
@@ -47,8 +49,6 @@ def picture(renderer: Renderer, view: View) -> np.ndarray:
 
 def posed(geometry: Geometry, up: SignedAxis) -> Geometry:
     """Upright, square with the axes, and in the unit cube."""
-    if geometry.is_cloud and len(geometry.vertices) > MOST_POINTS:
-        geometry = sample_surface(geometry, MOST_POINTS)
     upright = normalised(rotated(geometry, UPRIGHT[up]))
     turn = squaring_yaw(sample_surface(upright, 1024).vertices)
     return normalised(rotated(upright, yaw(turn))) if turn else upright

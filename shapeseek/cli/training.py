@@ -85,4 +85,6 @@ def train(
     figures = {"before": validation.before, "after": validation.after}
     rows = [(when, *(f"{share:.1%}" for share in shares.values())) for when, shares in figures.items()]
     print_table((f"{validation.held_out} held-out shapes", *validation.after), rows)
+    if not scratch and sum(validation.after.values()) <= sum(validation.before.values()):
+        say("The figures did not rise, so the weights that you started from may serve you better.")
     say(f"Wrote the weights. To use them: shapeseek --weights {out.absolute()} index")

@@ -29,6 +29,13 @@ def sample_surface(geometry: Geometry, count: int, seed: int | np.random.Generat
     return Geometry(points, colours=colours.round().astype(np.uint8), up=geometry.up)
 
 
+def without_strays(cloud: Geometry) -> Geometry:
+    """Less a few points far outside the rest, or many at a great distance, such as a scanner's zeros."""
+    distances = np.linalg.norm(cloud.vertices - np.median(cloud.vertices, axis=0), axis=1)
+    usual, outer = np.quantile(distances, [0.5, 0.98])
+    return select_points(cloud, distances <= min(1.6 * outer, 50 * usual)) if usual else cloud
+
+
 def select_points(geometry: Geometry, chosen: np.ndarray) -> Geometry:
     """The cloud of the chosen vertices."""
     colours = None if geometry.colours is None else geometry.colours[chosen]

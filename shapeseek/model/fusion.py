@@ -16,6 +16,8 @@ USUAL_LABELS = 30
 """The length of the label lists that chances are calibrated for."""
 LENIENCE = 0.14
 """For the shortest lists, whose labels are broader and score less, and fewer of which fit by chance."""
+LEAST_LIKENESS = 0.14
+"""However small its handicap, a label must be this like a shape to fit it."""
 SAMPLED_SHAPES = 640
 
 
@@ -68,4 +70,6 @@ class Calibration(nn.Module):
         """The (N, K) chances, given that one label is right, and (N,) whether one seems to be."""
         scores = self.scores(vectors, labels)
         floor = self.floor - LENIENCE * max(1 - len(labels) / USUAL_LABELS, 0)
-        return (self.sharpness * scores).softmax(dim=1), scores.amax(dim=1) >= floor
+        best, chosen = scores.max(dim=1)
+        alike = (vectors * labels[chosen]).sum(dim=1) >= LEAST_LIKENESS
+        return (self.sharpness * scores).softmax(dim=1), (best >= floor) & alike

@@ -64,6 +64,14 @@ def test_sparse_clouds_on_any_side_are_recognised(analyser, shapes):
     assert named(analyser, analyser.analyse(turned)) == NAMES
 
 
+def test_a_stray_point_does_not_spoil_a_cloud(analyser, shapes):
+    clean = sample_surface(shapes[0], 2048)
+    points = clean.vertices.copy()
+    points[0] += 3 * clean.extent
+    first, second = analyser.analyse([clean, replace(clean, vertices=points)], up="z")
+    assert first.vector @ second.vector > 0.98
+
+
 def test_broad_labels_are_confident_and_unrelated_ones_are_not(analyser, shapes):
     vectors = np.stack([analysis.vector for analysis in analyser.analyse(shapes[:3])])
     chances, confident = analyser.label_probabilities(

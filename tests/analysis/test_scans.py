@@ -38,6 +38,19 @@ def test_any_frame_is_undone_and_round_trips(units, up, turn, offset, as_mesh):
     )
 
 
+def test_a_scanners_zeros_are_left_out_of_a_georeferenced_room():
+    points = sample_surface(CORNER, 30_000).vertices + 1e6
+    points[::20] = 0
+    scan = survey(Geometry(points), "z")
+    np.testing.assert_allclose(np.ptp(scan.points, axis=0), (4, 3, 2.5), atol=0.06)
+    assert (scan.cells[::20] == -1).all()
+
+
+def test_what_is_too_large_in_any_unit_is_not_a_scene():
+    with pytest.raises(ShapeseekError, match="too large"):
+        survey(Geometry(1e20 * CORNER.vertices), "z")
+
+
 def test_a_handful_of_points_is_not_a_scene():
     with pytest.raises(ShapeseekError, match="too little"):
         survey(Geometry(np.random.default_rng(0).random((9, 3))), "z")
