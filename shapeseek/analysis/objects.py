@@ -19,7 +19,7 @@ from shapeseek.synthetic.furniture import CLASSES, ROLES
 
 QUERY_SHARE = 0.3
 """Beside the gate's vector. An object's queries know what the gate cannot: its size and its place."""
-SECOND_LOOK = 150
+SECOND_LOOK = 500
 """An object with this many points is worth two pictures."""
 OVERVIEW_POINTS = 20_000
 AT_ONCE = 32
