@@ -114,6 +114,7 @@ def search(path: Path, share: float) -> None:
     with Library(path, analyser=analyser) as library:
         library.search(QUERIES[0])
         for name, where in FILTERS.items():
+            exact = exact_top_ten(path, where)  # first, since it also brings the rows into the disk cache
             ask = partial(library.search, where=where)
             first = seconds(partial(ask, QUERIES[0]))
             encoder, whole = [], []
@@ -121,7 +122,7 @@ def search(path: Path, share: float) -> None:
                 encoder.append(seconds(partial(analyser.embed_texts, [text])))
                 whole.append(seconds(partial(ask, text)))
             answers = library.search_many(QUERIES, where=where, words=False)
-            pairs = zip(answers, exact_top_ten(path, where), strict=True)
+            pairs = zip(answers, exact, strict=True)
             recall = np.mean([len({hit.path for hit in hits} & best) / len(best) for hits, best in pairs])
             more = f"recall@10 {recall:.3f}; the first takes {first * 1000:,.0f} ms"
             report(f"search {count:,}, {name}", np.median(whole), "the encoder", np.median(encoder), more)

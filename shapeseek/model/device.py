@@ -1,5 +1,6 @@
 """Where the model runs, and in which precision."""
 
+import os
 from dataclasses import dataclass
 
 import torch
@@ -21,6 +22,9 @@ def choose_runtime(device: str = "auto") -> Runtime:
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cpu":
+        # Sparse layers have a new size every time, and keeping a kernel for each would take a gigabyte.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+        os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
         # The capability follows ATEN_CPU_CAPABILITY, so an older CPU can be tried on a newer one.
         is_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
         has_bf16 = is_avx512 and torch.cpu._is_avx512_bf16_supported()
