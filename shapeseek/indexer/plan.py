@@ -85,8 +85,8 @@ def _add_source(plan: Plan, connection: Connection, source: Source, skip: set[st
             plan.failed.append(unreadable(source.path, error))
         return
 
-    plan.walked.append(source)
     walk = Walk(source.path, exclude=source.exclude, skip=skip)
+    had_items, other_jobs = bool(known), len(plan.jobs)
     for path, status in walk:
         stamp = stamps.stamp(status)
         before = known.pop(path, None)
@@ -95,7 +95,11 @@ def _add_source(plan: Plan, connection: Connection, source: Source, skip: set[st
         elif before is not None or path == source.path or is_archive(path) or is_model(path):
             plan.jobs.append(Job(path, source, stamp, status.st_size))
     plan.unsupported += walk.unsupported
-    _add_unfound(plan, walk, set(known), places.known_within(connection, source.path))
+    may_hold_models = had_items or len(plan.jobs) > other_jobs or walk.unreachable or walk.broken_links
+    # A folder that was emptied stays a source, since its files may come back.
+    if may_hold_models or sources.is_listed(connection, source.path):
+        plan.walked.append(source)
+        _add_unfound(plan, walk, set(known), places.known_within(connection, source.path))
 
 
 def _add_unfound(plan: Plan, walk: Walk, unfound: set[str], before: Mapping[str, Place]) -> None:

@@ -15,6 +15,12 @@ def remembered(connection: Connection) -> list[Source]:
     return [Source(**row) for row in connection.execute(select(sources).order_by(sources.c.path)).mappings()]
 
 
+def is_listed(connection: Connection, path: str) -> bool:
+    """Whether this very path was given to `index` or to `remove`."""
+    listed = exists().where(sources.c.path == path) | exists().where(ignored.c.path == path)
+    return bool(connection.scalar(select(listed)))
+
+
 def remember(connection: Connection, source: Source) -> None:
     connection.execute(delete(sources).where(sources.c.path == source.path))
     connection.execute(delete(ignored).where(ignored.c.path == source.path))

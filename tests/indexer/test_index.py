@@ -219,6 +219,13 @@ def test_a_wrong_path_is_a_failure_that_is_not_remembered(library, tmp_path):
         library.index()
 
 
+def test_a_folder_without_models_is_not_remembered(library, models, tmp_path):
+    (letters := tmp_path / "letters").mkdir()
+    (letters / "note.txt").write_text("Dear Sam")
+    assert counts(library.index(models, letters)) == (3, 0, 0, 0)
+    assert [source.path for source in library.status().sources] == [str(models)]
+
+
 def test_only_indexed_files_are_handed_out(library, models):
     library.index(models / "inner")
     for hand_out in (library.file_bytes, library.geometry, library.thumbnail):
