@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from shapeseek.store import ledger
 from tests.standin import write_box
 
 
@@ -127,3 +128,27 @@ def test_a_drive_that_is_gone_for_good_can_be_removed(library, drive):
     assert "shapeseek remove" in library.index().failed[0].reason
     assert library.remove(drive) == 2
     assert library.index().failed == ()
+
+
+@pytest.mark.parametrize("on_other_drive", [None, "other.ply", "1.ply"])
+def test_notes_outlast_another_drive_in_the_same_place(
+    library, models, tmp_path, monkeypatch, on_other_drive
+):
+    monkeypatch.setattr(ledger, "DEPARTURES_KEPT_S", -1)
+    library.index(models)
+    library.tag(models, add=["oak"])
+    library.import_descriptions(b"path,description\n1.ply,a wardrobe\ninner/3.ply,a tray")
+    before = library.items()
+
+    away = models.rename(tmp_path / "unplugged")
+    (models / "lost+found").mkdir(parents=True)
+    if on_other_drive:
+        write_box(models / on_other_drive, "yellow")
+    library.index()
+    library.index()
+    assert library.count() == bool(on_other_drive)
+
+    shutil.rmtree(models)
+    away.rename(models)
+    library.index()
+    assert library.items() == before
