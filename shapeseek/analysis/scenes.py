@@ -35,7 +35,7 @@ def analyse_scene(engine: Engine, geometry: Geometry, up: SignedAxis) -> Analysi
     vector = unit(engine.encoder.images([picture])[0] + found.whole + contents)
     place = engine.caption(vector[None], NO_COLOUR[None], places=True)[0]
     scene = Scene(tuple(objects), np.append(owners, np.int32(-1))[scan.cells], preview)
-    return Analysis(vector, f"{place}{_contents(objects)}", jpeg(picture), up, scene)
+    return Analysis(vector, scene_caption(place, objects), jpeg(picture), up, scene)
 
 
 def _segment(engine: Engine, scan: Survey) -> Instances:
@@ -96,12 +96,13 @@ def _preview(scan: Survey, owners: np.ndarray) -> Preview:
     return Preview(scan.points[rows] / np.float32(scan.zoom), colours, owners[rows])
 
 
-def _contents(objects: list[SceneObject]) -> str:
-    """Such as " with a bed, a desk and a chair": the labels that take up most room."""
+def scene_caption(place: Caption, objects: list[SceneObject]) -> str:
+    """Such as "a bedroom with a bed, a desk and a chair": the labels that take up most room."""
+    needless = (*STRUCTURE, CLUTTER, *place.noun.split())  # not "a table top with a table"
     bulk: Counter[str] = Counter()
     for thing in objects:
-        if thing.label not in (*STRUCTURE, CLUTTER):
+        if thing.label not in needless:
             volume = np.prod(np.subtract(thing.upright_box[3:], thing.upright_box[:3]))
             bulk[thing.label] += round(1e4 * thing.score * volume)
     *others, last = [str(Caption((), label)) for label, _ in bulk.most_common(3)] or [""]
-    return last and f" with {', '.join(others)}{' and ' if others else ''}{last}"
+    return f"{place} with {', '.join(others)}{' and ' if others else ''}{last}" if last else str(place)

@@ -1,5 +1,7 @@
 """The parts of scene analysis that need no model."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,12 +9,14 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from shapeseek.analysis.instances import Instances
+from shapeseek.analysis.scenes import scene_caption
 from shapeseek.analysis.survey import survey
 from shapeseek.analysis.tiles import over_tiles
 from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.pose import UPRIGHT, yaw
 from shapeseek.geometry.sampling import sample_surface
 from shapeseek.geometry.types import Geometry, merge
+from shapeseek.model.captioner import Caption
 from shapeseek.synthetic.shell import panel
 
 X, Y, Z = np.eye(3)
@@ -75,3 +79,16 @@ def test_objects_that_cross_tile_borders_stay_whole():
     truth, count = ndimage.label(plan)
     assert len(tiles) > 6 and max(tiles) < len(cells) / 5
     assert len(set(owners)) == len(set(zip(owners, truth.ravel(), strict=True))) == count + 1
+
+
+@pytest.mark.parametrize(
+    ("place", "labels", "caption"),
+    [
+        ("table top", ["table"], "a table top"),
+        ("table top", ["bowl", "table", "mug"], "a table top with a bowl and a mug"),
+        ("kitchen", ["floor", "table"], "a kitchen with a table"),
+    ],
+)
+def test_a_caption_lists_only_what_the_place_does_not_imply(place, labels, caption):
+    objects = [SimpleNamespace(label=label, score=1, upright_box=(0, 0, 0, 1, 1, 1)) for label in labels]
+    assert scene_caption(Caption((), place), objects) == caption
