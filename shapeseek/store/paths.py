@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import ColumnElement, or_
 
+from shapeseek.errors import ShapeseekError
 from shapeseek.geometry.readers import archives
 
 AnyPath = str | os.PathLike[str]
@@ -16,6 +17,8 @@ _JOINT = re.compile(f"/|{re.escape(os.sep)}")  # inside an archive it is "/" on 
 
 def absolute(path: AnyPath) -> str:
     """Links are not resolved, so results use the names that the user knows."""
+    if path == "":  # as from an unset shell variable, which must not stand for the current folder
+        raise ShapeseekError("A path is empty. For the current folder, give a dot.")
     file, members = archives.split(Path(path))
     return archives.SEPARATOR.join([str(file), *members])
 

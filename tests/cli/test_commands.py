@@ -199,6 +199,14 @@ def test_an_error_is_one_sentence_and_exits_with_1(shapeseek, arguments):
     assert (ran.code, ran.out, len(ran.err.splitlines())) == (1, "", 1)
 
 
+@pytest.mark.parametrize("verb", ["index", "remove", "tag --add oak"])
+def test_an_empty_path_is_not_the_current_folder(shapeseek, answer, models, verb):
+    shapeseek("index", models / "inner")
+    before = answer("list")
+    assert shapeseek(*verb.split(), "").code == 1
+    assert answer("list") == before
+
+
 def test_help_names_no_python_types(shapeseek):
     verbs = [command.name for command in app.registered_commands]
     for verb in ["", *verbs, "evaluate", "evaluate shapes", "evaluate scenes"]:
