@@ -54,7 +54,7 @@ class Library(Browser):
         analyser: Analyser | None = None,
     ) -> None:
         folder = path or os.environ.get("SHAPESEEK_LIBRARY") or user_data_path("shapeseek", False) / "library"
-        self.path = Path(absolute(Path(folder).expanduser()))
+        self.path = Path(absolute(folder))
         super().__init__(Database(self.path, database or os.environ.get("SHAPESEEK_DATABASE") or None))
 
         def make_analyser() -> Analyser:

@@ -127,11 +127,12 @@ def export(
     """Write one object of a scene as its own PLY file."""
     from shapeseek.geometry.export import PLY_START
     from shapeseek.search import output
+    from shapeseek.store.paths import absolute
 
-    target = (out or Path(f"{Path(scene).stem}-{object}.ply")).absolute()
+    target = absolute(out or f"{Path(scene).stem}-{object}.ply")
     write = output.claim(target, PLY_START, made_from=scene)
     write(library.export_object(scene, object))
     if as_json:
-        print_json({"path": str(target)})
+        print_json({"path": target})
     else:
         say(f"Wrote {target}.")

@@ -1,12 +1,13 @@
 """Checking what a user asks."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import IO, TYPE_CHECKING, TypeAlias
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.store.columns import printable
 from shapeseek.store.filters import as_list
-from shapeseek.store.paths import AnyPath
+from shapeseek.store.paths import AnyPath, absolute
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -50,7 +51,7 @@ def open_picture(picture: Picture) -> "Image":
     if isinstance(picture, Image.Image):
         return picture
     try:
-        with Image.open(picture) as opened:
+        with Image.open(absolute(picture) if isinstance(picture, str | PathLike) else picture) as opened:
             opened.draft(None, (896, 896))  # a JPEG from a camera decodes many times faster
             return opened.copy()
     except (OSError, ValueError, Image.DecompressionBombError) as error:

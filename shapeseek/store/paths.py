@@ -19,7 +19,7 @@ def absolute(path: AnyPath) -> str:
     """Links are not resolved, so results use the names that the user knows."""
     if path == "":  # as from an unset shell variable, which must not stand for the current folder
         raise ShapeseekError("A path is empty. For the current folder, give a dot.")
-    file, members = archives.split(Path(path))
+    file, members = archives.split(os.path.expanduser(path))  # noqa: PTH111 - Path raises for ~nobody
     return archives.SEPARATOR.join([str(file), *members])
 
 

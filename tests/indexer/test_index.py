@@ -226,6 +226,15 @@ def test_a_folder_without_models_is_not_remembered(library, models, tmp_path):
     assert [source.path for source in library.status().sources] == [str(models)]
 
 
+def test_a_path_may_start_at_the_home_folder(library, models, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    Image.new("RGB", (8, 8), "blue").save(tmp_path / "photo.png")
+    assert counts(library.index("~/models")) == (3, 0, 0, 0)
+    (hit,) = library.search(image="~/photo.png", where=Filter(folder="~/models/inner"))
+    assert hit.path == str(models / "inner" / "3.ply")
+
+
 def test_only_indexed_files_are_handed_out(library, models):
     library.index(models / "inner")
     for hand_out in (library.file_bytes, library.geometry, library.thumbnail):

@@ -48,8 +48,8 @@ def errors_as_sentences() -> Iterator[None]:
 
 
 def typed_path(typed: str) -> str:
-    """Without the quotes that Windows copies a path in, and with `~` expanded as a shell would."""
-    return os.path.expanduser(typed.strip().strip('"'))  # noqa: PTH111 - Path raises for ~nobody
+    """Without the quotes that Windows copies a path in."""
+    return typed.strip().strip('"')
 
 
 def file_name(path: str) -> str:
