@@ -16,7 +16,7 @@ from shapeseek.geometry.export import PLY_START, cut_out, ply_bytes
 from shapeseek.geometry.readers import Reading, read_bytes
 from shapeseek.geometry.types import Geometry, SignedAxis
 from shapeseek.indexer import descriptions, staleness
-from shapeseek.indexer.analysing import analyse_one
+from shapeseek.indexer.analysing import analyse_one, check_options
 from shapeseek.indexer.naming import source_at
 from shapeseek.indexer.results import ImportReport, IndexReport, Progress
 from shapeseek.indexer.run import Indexer
@@ -80,6 +80,7 @@ class Library(Browser):
         With no paths, it rescans all the earlier ones, each with its own options. `progress` is called
         after each batch, and an exception from it stops the run with everything so far kept.
         """
+        check_options(kind, up)
         chosen = [source_at(path, kind, up, as_list(exclude), root) for path in paths]
         return self._indexer.index(chosen, ray=ray, progress=progress)
 

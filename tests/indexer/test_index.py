@@ -235,6 +235,15 @@ def test_a_path_may_start_at_the_home_folder(library, models, tmp_path, monkeypa
     assert hit.path == str(models / "inner" / "3.ply")
 
 
+def test_a_misspelt_option_is_refused_and_not_remembered(library, models):
+    with pytest.raises(ShapeseekError, match="not 'scenes'"):
+        library.index(models, kind="scenes")
+    for call in (library.index, library.describe):
+        with pytest.raises(ShapeseekError, match="not 'Z'"):
+            call(models / "1.ply", up="Z")
+    assert library.status().sources == ()
+
+
 def test_only_indexed_files_are_handed_out(library, models):
     library.index(models / "inner")
     for hand_out in (library.file_bytes, library.geometry, library.thumbnail):
