@@ -32,7 +32,9 @@ Object = Annotated[
     typer.Option("--object", metavar="ID", help="Ask with this object of the scene given to --like."),
 ]
 Queries = Annotated[Path | None, typer.Option("--queries", metavar="FILE", help="Ask each line of a file.")]
-Labels = Annotated[str | None, typer.Option("--labels", metavar="A,B,C", help="The names to choose from.")]
+Labels = Annotated[
+    list[str] | None, typer.Option("--labels", metavar="A,B,C", help="The names to choose from.")
+]
 LabelsFile = Annotated[Path | None, typer.Option("--labels-file", metavar="FILE", help="One name a line.")]
 
 
@@ -62,8 +64,8 @@ def lines_of(file: Path) -> list[str]:
     return read_lines(file)
 
 
-def labels_from(labels: str | None, labels_file: Path | None) -> list[str]:
+def labels_from(labels: list[str] | None, labels_file: Path | None) -> list[str]:
     from shapeseek.geometry.tables import read_labels
 
     require_one({"--labels": labels, "--labels-file": labels_file})
-    return split_commas(labels or "") if labels_file is None else read_labels(labels_file)
+    return split_commas(",".join(labels or ())) if labels_file is None else read_labels(labels_file)

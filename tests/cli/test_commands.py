@@ -146,6 +146,12 @@ def test_commas_separate_tags_unless_they_are_part_of_one(shapeseek, answer, mod
     assert shapeseek("tag", "models", "--add", ",").code == 1
 
 
+def test_labels_may_be_given_in_several_options(shapeseek, answer, models):
+    shapeseek("index", models)
+    first, *_ = answer("label", "--labels", "red,green", "--labels", "blue")
+    assert {one["label"] for one in first["labels"]} == {"red", "green", "blue"}
+
+
 def test_an_answer_that_may_surprise_says_why(shapeseek, room, tmp_path):
     assert "meets the filters" in shapeseek("locate", "box", "--tag", "oak").err
     assert f"No item in {tmp_path / 'inner'} " in shapeseek("list", "--folder", "inner").err
