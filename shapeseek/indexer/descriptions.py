@@ -25,7 +25,8 @@ def import_descriptions(
     records = read_records(source, ("path", "description"))
     paths = {record["path"] for record in records}
     with database.read() as connection:
-        ids = _resolve(connection, paths, [] if isinstance(source, bytes) else [source.parent])
+        matches = _resolve(connection, paths, [] if isinstance(source, bytes) else [source.parent])
+    ids = {path: min(found) for path, found in matches.items() if len(found) == 1}
     texts_of: dict[int, set[str]] = defaultdict(set)
     for record in records:
         if record["path"] in ids:
@@ -38,20 +39,29 @@ def import_descriptions(
     if replace:
         with database.write() as connection:
             notes.keep_only_descriptions(connection, texts_of)
-    unknown = sorted(paths - ids.keys())
-    failed = tuple(Failure(path, "No item of the library has this path.") for path in unknown)
+    failed = tuple(_failure(path, len(matches[path])) for path in sorted(paths - ids.keys()))
     return ImportReport(imported, len(pairs) - imported, failed)
 
 
-def _resolve(connection: Connection, paths: Collection[str], own_folders: list[Path]) -> dict[str, int]:
-    """A relative path may start at the table's folder, at the current one, or at an indexed one."""
-    ids: dict[str, int] = {}
+def _resolve(connection: Connection, paths: Collection[str], own_folders: list[Path]) -> dict[str, set[int]]:
+    """A relative path may start at the table's folder, else at the current one, else at any indexed one."""
+    matches: dict[str, set[int]] = {path: set() for path in paths}
     indexed = [Path(source.path) for source in sources.remembered(connection)]
-    for base in (*own_folders, Path.cwd(), *indexed):
-        spelled = {path: absolute(base / path.replace("\\", "/")) for path in paths if path not in ids}
-        found = notes.file_ids(connection, spelled.values())
-        ids |= {path: found[full] for path, full in spelled.items() if full in found}
-    return ids
+    for bases in (own_folders, [Path.cwd()], indexed):
+        unmatched = [path for path, ids in matches.items() if path and not ids]
+        for base in bases:
+            spelled = {path: absolute(base / path.replace("\\", "/")) for path in unmatched}
+            found = notes.file_ids(connection, spelled.values())
+            for path, full in spelled.items():
+                if full in found:
+                    matches[path].add(found[full])
+    return matches
+
+
+def _failure(path: str, matches: int) -> Failure:
+    if matches:
+        return Failure(path, f"{matches} indexed folders have a file of this name. Give its full path.")
+    return Failure(path or "(a row with no path)", "No item of the library has this path.")
 
 
 def _add_new(

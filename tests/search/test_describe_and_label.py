@@ -46,6 +46,14 @@ def test_an_import_can_replace_or_clear_descriptions(library, models):
     assert library.search("wrong") == library.search("wrong", words=False)
 
 
+def test_a_description_is_not_given_to_an_item_by_guesswork(library, models, tmp_path):
+    library.index(models, write_box(tmp_path / "more" / "1.ply").parent, write_box(tmp_path / "lone.ply"))
+    report = library.import_descriptions(b"path,description\n1.ply,which one?\n,whose?\n2.ply,plain\n")
+    assert [item.descriptions for item in library.items() if item.descriptions] == [("plain",)]
+    assert [failure.path for failure in report.failed] == ["(a row with no path)", "1.ply"]
+    assert "full path" in report.failed[1].reason
+
+
 def test_a_caption_is_embedded_once_and_not_while_indexing(library, models, stand_in):
     library.index(models)
     assert stand_in.embedded == []
