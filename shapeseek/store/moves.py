@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import PurePath
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, exists, select, update
 
 from shapeseek.store import ledger, notes
 from shapeseek.store.paths import is_on_disk
-from shapeseek.store.schema import files
+from shapeseek.store.schema import departures, files
+
+_HAS_DEPARTED = exists().where(departures.c.path == files.c.path)
 
 
 class _File(NamedTuple):
@@ -20,6 +22,8 @@ class _File(NamedTuple):
     arrived: bool
     present: bool
     has_notes: bool
+    is_awaited: bool
+    """Not so for a copy that was deleted while a twin stayed."""
 
 
 def settle(connection: Connection, may_come_back: Callable[[str, str], bool]) -> dict[str, str]:
@@ -43,8 +47,9 @@ def settle(connection: Connection, may_come_back: Callable[[str, str], bool]) ->
 
 def _pairs(connection: Connection) -> Iterator[tuple[_File, _File]]:
     arrivals = files.alias()
+    states = (files.c.arrived, ledger.PRESENT, ledger.HAS_NOTES, ledger.PRESENT | _HAS_DEPARTED)
     query = (
-        select(files.c.id, files.c.path, files.c.digest, files.c.arrived, ledger.PRESENT, ledger.HAS_NOTES)
+        select(files.c.id, files.c.path, files.c.digest, *states)
         .where(files.c.digest.in_(select(arrivals.c.digest).where(arrivals.c.arrived)))
         .order_by(files.c.digest, files.c.path)
     )
@@ -57,14 +62,17 @@ def _pairs(connection: Connection) -> Iterator[tuple[_File, _File]]:
 
 def _match(gone: Sequence[_File], new: Sequence[_File]) -> dict[_File, _File]:
     """Among identical files, match folder and name first, then the name alone, then any."""
+    # Awaited files choose first, and then those with notes, so that none are lost if heirs are few.
+    ranked = sorted(gone, key=lambda file: not file.has_notes)
+    tiers = [[file for file in ranked if file.is_awaited == awaited] for awaited in (True, False)]
     heirs: dict[_File, _File] = {}
-    for parts in (2, 1, 0):
+    for tier, parts in product(tiers, (2, 1, 0)):
         taken = set(heirs.values())
         waiting = defaultdict(list)
         for file in reversed(new):
             if file not in taken:
                 waiting[_ending(file, parts)].append(file)
-        for file in sorted(gone, key=lambda file: not file.has_notes):  # if heirs are few, no notes are lost
+        for file in tier:
             if file not in heirs and (alike := waiting[_ending(file, parts)]):
                 heirs[file] = alike.pop()
     return heirs

@@ -96,6 +96,22 @@ def test_of_two_copies_that_become_one_the_tags_are_kept(library, tmp_path):
     assert tags_by_path(library) == {renamed: ("oak",)}
 
 
+@pytest.mark.parametrize("indexed", ["set", "."])
+def test_a_copy_deleted_earlier_does_not_pass_for_the_file_that_moved(library, tmp_path, indexed):
+    old, new = tmp_path / "top" / "set", tmp_path / "top" / "renamed"
+    spare, kept = write_box(old / "a" / "x.ply"), write_box(old / "b" / "x.ply")
+    library.index(old.parent / indexed)
+    library.tag(spare, add=["spare"])
+    library.tag(kept, add=["kept"])
+    spare.unlink()
+    library.index()
+
+    (old.rename(new) / "b").rename(new / "c")
+    library.index(new if indexed == "set" else new.parent)
+    assert tags_by_path(library) == {new / "c" / "x.ply": ("kept",)}
+    assert library.index().failed == ()
+
+
 def test_files_that_swap_names_are_not_analysed_again(library, models, stand_in):
     library.index(models)
     for old, new in [("1", "spare"), ("2", "1"), ("spare", "2")]:
