@@ -1,7 +1,7 @@
 """Recognising a moved or renamed file, so that its tags and descriptions follow it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, product
 from pathlib import PurePath
 from typing import NamedTuple
@@ -32,20 +32,25 @@ def settle(connection: Connection, may_come_back: Callable[[str, str], bool]) ->
     A file that `may_come_back(old path, new path)` shares its notes with its twin, and stays.
     """
     moved = {}
-    for old, heir in list(_pairs(connection)):
-        stays = old.present and may_come_back(old.path, heir.path)
-        if old.has_notes:
-            notes.copy(connection, giver=old.id, heir=heir.id)
+    for twins in list(_twins_of_arrivals(connection)):
+        here = [file for file in twins if file.present and is_on_disk(file.path)]
+        new = [file for file in here if file.arrived]
+        heirs = _match(sorted({*twins} - {*here}, key=lambda file: file.path), new)
+        for old, heir in heirs.items():
+            stays = old.present and may_come_back(old.path, heir.path)
+            if old.has_notes:
+                notes.copy(connection, giver=old.id, heir=heir.id)
+                if not stays:
+                    notes.clear(connection, old.id)
             if not stays:
-                notes.clear(connection, old.id)
-        if not stays:
-            moved[old.path] = heir.path
+                moved[old.path] = heir.path
+        _share_notes(connection, here, copies={*new} - {*heirs.values()})
     ledger.withdraw(connection, moved)
     connection.execute(update(files).where(files.c.arrived).values(arrived=False))
     return moved
 
 
-def _pairs(connection: Connection) -> Iterator[tuple[_File, _File]]:
+def _twins_of_arrivals(connection: Connection) -> Iterator[list[_File]]:
     arrivals = files.alias()
     states = (files.c.arrived, ledger.PRESENT, ledger.HAS_NOTES, ledger.PRESENT | _HAS_DEPARTED)
     query = (
@@ -55,9 +60,16 @@ def _pairs(connection: Connection) -> Iterator[tuple[_File, _File]]:
     )
     for _, group in groupby(map(_File._make, connection.execute(query)), lambda file: file.digest):
         if len(twins := list(group)) > 1:
-            here = {file for file in twins if file.present and is_on_disk(file.path)}
-            gone = [file for file in twins if file not in here]
-            yield from _match(gone, [file for file in twins if file in here and file.arrived]).items()
+            yield twins
+
+
+def _share_notes(connection: Connection, here: Sequence[_File], copies: Iterable[_File]) -> None:
+    """A copy under the same name may be the first half of a move, whose original is deleted later."""
+    originals = {_ending(file, parts): file for file in here if file.has_notes for parts in (2, 1)}
+    for copy in copies:
+        original = originals.get(_ending(copy, 2)) or originals.get(_ending(copy, 1))
+        if original and not copy.has_notes:
+            notes.copy(connection, giver=original.id, heir=copy.id)
 
 
 def _match(gone: Sequence[_File], new: Sequence[_File]) -> dict[_File, _File]:

@@ -152,3 +152,17 @@ def test_notes_outlast_another_drive_in_the_same_place(
     away.rename(models)
     library.index()
     assert library.items() == before
+
+
+def test_notes_come_back_with_a_drive_whose_backup_took_them_meanwhile(library, models, tmp_path):
+    library.index(models)
+    library.tag(models, add=["oak"])
+    backup = shutil.copytree(models, tmp_path / "backup")
+    away = models.rename(tmp_path / "unplugged")
+    write_box(models / "other.ply", "yellow")
+    library.index(models, backup)
+
+    shutil.rmtree(models)
+    away.rename(models)
+    library.index()
+    assert library.tags() == {"oak": 6}

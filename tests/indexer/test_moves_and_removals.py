@@ -112,6 +112,18 @@ def test_a_copy_deleted_earlier_does_not_pass_for_the_file_that_moved(library, t
     assert library.index().failed == ()
 
 
+def test_notes_survive_a_move_made_by_copying_and_later_deleting(library, models):
+    library.index(models)
+    library.tag(models / "1.ply", add=["oak"])
+    copy = Path(shutil.copy(models / "1.ply", models / "inner"))
+    lookalike = Path(shutil.copy(models / "1.ply", models / "other.ply"))
+    library.index()
+    library.tag(models / "1.ply", add=["to delete"])
+    (models / "1.ply").unlink()
+    library.index()
+    assert (library.item(copy).tags, library.item(lookalike).tags) == (("oak",), ())
+
+
 def test_files_that_swap_names_are_not_analysed_again(library, models, stand_in):
     library.index(models)
     for old, new in [("1", "spare"), ("2", "1"), ("spare", "2")]:
