@@ -24,9 +24,11 @@ def result_count(k: int) -> int:
     return min(k, _MOST_RESULTS)
 
 
-def exactly_one(**queries: object) -> None:
+def exactly_one(object_id: int | None, **queries: object) -> None:
     if sum(query is not None for query in queries.values()) != 1:
         raise ShapeseekError(f"Give exactly one of: {', '.join(queries)}.")
+    if object_id is not None and queries["like"] is None:
+        raise ShapeseekError("`object` needs `like`: the scene that it is in.")
 
 
 def clean_text(text: str) -> str:

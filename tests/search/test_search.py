@@ -155,6 +155,7 @@ def test_senseless_queries_get_a_sentence(library):
         (lambda: library.describe("/nowhere.ply"), "no file"),
         (lambda: library.segment(library.path), "is a folder"),
         (lambda: library.search(), "exactly one"),
+        (lambda: library.search("chair", object=3), "needs `like`"),
         (lambda: library.label([" "]), "empty"),
         (lambda: library.tag("/nowhere", add=["oak"]), "not in the library"),
         (lambda: library.tag("/nowhere", add=[" "]), "1 to 200"),
