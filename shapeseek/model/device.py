@@ -12,13 +12,15 @@ from shapeseek.errors import ModelUnavailableError
 class Runtime:
     device: torch.device
     dtype: torch.dtype
+    int8: bool = False
+    """Whether the image tower multiplies in 8 bits."""
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
 
 def choose_runtime(device: str = "auto") -> Runtime:
-    """`device` is "auto", "cpu", "cuda" or "cuda:N". bf16 is used where the hardware has it."""
+    """`device` is "auto", "cpu", "cuda" or "cuda:N". bf16 is used where the hardware has it, or else int8."""
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cpu":
@@ -26,8 +28,10 @@ def choose_runtime(device: str = "auto") -> Runtime:
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
         os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
         # The capability follows ATEN_CPU_CAPABILITY, so an older CPU can be tried on a newer one.
-        is_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
-        has_bf16 = is_avx512 and torch.cpu._is_avx512_bf16_supported()
+        capability = torch.backends.cpu.get_cpu_capability()
+        has_bf16 = capability == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+        if capability.startswith("AVX") and not has_bf16:
+            return Runtime(torch.device(device), torch.float32, int8=True)
     elif device.startswith("cuda") and torch.cuda.is_available():
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

@@ -6,6 +6,7 @@ start quickly. A test holds the outputs to open_clip's.
 
 import string
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from shapeseek.model.device import Runtime
+from shapeseek.model.int8 import LOW, MIDDLE, Int8Linear
 from shapeseek.model.view_adapter import LAYERS, WIDTH, ViewAdapter
 
 HEADS = 12
@@ -41,17 +43,21 @@ class _Tower:
             if "token_embedding" not in name
         }
 
+    def parameters(self, name: str) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.tensors[name + "weight"], self.tensors[name + "bias"]
+
     def linear(self, x: torch.Tensor, name: str) -> torch.Tensor:
-        return F.linear(x, self.tensors[name + "weight"], self.tensors[name + "bias"])
+        return F.linear(x.to(self.runtime.dtype), *self.parameters(name))
 
     def norm(self, x: torch.Tensor, name: str) -> torch.Tensor:
-        return F.layer_norm(x, (WIDTH,), self.tensors[name + "weight"], self.tensors[name + "bias"], eps=1e-6)
+        weight, bias = self.parameters(name)
+        return F.layer_norm(x, (WIDTH,), weight.to(x.dtype), bias.to(x.dtype), eps=1e-6)
 
     def mlp(self, x: torch.Tensor, expand: str, shrink: str) -> torch.Tensor:
         return self.linear(F.gelu(self.linear(x, expand)), shrink)
 
     def transform(self, x: torch.Tensor, adapter: ViewAdapter | None = None) -> torch.Tensor:
-        """(B, T, 768) -> (B, T, 768)."""
+        """(B, T, 768) -> (B, T, 768). The first layer's sums keep the precision that `x` comes in."""
         for layer in range(LAYERS):
             norm1, qkv, out, norm2, expand, shrink = (f"{self.block}.{layer}.{p}" for p in self.block_parts)
             x = x + self.linear(_attend(*self.linear(self.norm(x, norm1), qkv).chunk(3, dim=-1)), out)
@@ -59,6 +65,7 @@ class _Tower:
             x = x + self.mlp(normed, expand, shrink)
             if adapter:
                 x = x + adapter(normed, layer)
+            x = x.to(self.runtime.dtype)
         return x
 
 
@@ -66,14 +73,32 @@ class ImageTower(_Tower):
     prefix, block = "visual.trunk.", "blocks"
     block_parts = ("norm1.", "attn.qkv.", "attn.proj.", "norm2.", "mlp.fc1.", "mlp.fc2.")
 
+    def __init__(self, checkpoint: Path, runtime: Runtime) -> None:
+        super().__init__(checkpoint, runtime)
+        # A render's flat patches give large terms that nearly cancel, so the tower starts in fp32.
+        self.patch_weight, self.patch_bias, self.positions = (
+            self.file.get_tensor(self.prefix + name).to(runtime.device)
+            for name in ("patch_embed.proj.weight", "patch_embed.proj.bias", "pos_embed")
+        )
+        self.quantised: dict[str, Int8Linear] = {}
+        if runtime.int8:
+            _, qkv, out, _, expand, shrink = self.block_parts
+            zeros = {qkv: MIDDLE, out: MIDDLE, expand: MIDDLE, shrink: LOW}
+            for layer, (part, zero) in product(range(1, LAYERS), zeros.items()):
+                name = f"{self.block}.{layer}.{part}"
+                self.quantised[name] = Int8Linear(*self.parameters(name), zero)
+
+    def linear(self, x: torch.Tensor, name: str) -> torch.Tensor:
+        if name in self.quantised and not x.requires_grad:
+            return self.quantised[name](x)
+        return super().linear(x, name)
+
     def __call__(self, images: np.ndarray, adapter: ViewAdapter | None = None) -> torch.Tensor:
         """(B, 224, 224, 3) uint8 -> (B, 768), of unit length."""
-        pixels = (torch.tensor(images, device=self.runtime.device) / 127.5 - 1).to(self.runtime.dtype)
+        pixels = torch.tensor(images, device=self.runtime.device) / 127.5 - 1
         patches = pixels.unfold(1, PATCH, PATCH).unfold(2, PATCH, PATCH).flatten(3).flatten(1, 2)
-        x = F.linear(
-            patches, self.tensors["patch_embed.proj.weight"].flatten(1), self.tensors["patch_embed.proj.bias"]
-        )
-        x = self.norm(self.transform(x + self.tensors["pos_embed"], adapter), "norm.")
+        x = F.linear(patches, self.patch_weight.flatten(1), self.patch_bias) + self.positions
+        x = self.norm(self.transform(x, adapter), "norm.")
         probe = self.linear(self.tensors["attn_pool.latent"], "attn_pool.q.").expand(len(x), -1, -1)
         x = self.linear(_attend(probe, *self.linear(x, "attn_pool.kv.").chunk(2, dim=-1)), "attn_pool.proj.")
         x = x + self.mlp(self.norm(x, "attn_pool.norm."), "attn_pool.mlp.fc1.", "attn_pool.mlp.fc2.")

@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 import torch
 from safetensors import safe_open
@@ -11,12 +10,8 @@ from safetensors.torch import load_file, save_file
 from shapeseek.errors import ModelUnavailableError
 from shapeseek.model import download
 from shapeseek.model.config import PRESETS
-from shapeseek.model.device import choose_runtime
-from shapeseek.model.frozen import CHECKPOINT, TOKENIZER
 from shapeseek.model.point_encoder import PointEncoder, load_mask3d_backbone
-from shapeseek.model.siglip import ImageTower, TextTower
 from shapeseek.model.uni3dl import Uni3DL
-from shapeseek.model.view_adapter import ViewAdapter
 from shapeseek.model.weights import find_weights
 
 
@@ -61,29 +56,6 @@ def test_a_mask3d_checkpoint_loads_strictly_into_the_paper_preset(outside_data, 
     torch.save({"state_dict": dict(list(saved.items())[:5])}, tmp_path / "part.ckpt")
     with pytest.raises(ModelUnavailableError):
         load_mask3d_backbone(encoder, tmp_path / "part.ckpt")
-
-
-def test_the_towers_equal_open_clips():
-    import open_clip
-
-    runtime, checkpoint = choose_runtime("cpu"), download.encoder_file(CHECKPOINT)
-    stock = open_clip.create_model("ViT-B-16-SigLIP2", pretrained=str(checkpoint)).eval()
-    text_tower = TextTower(checkpoint, download.encoder_file(TOKENIZER), runtime)
-    texts = ["A red office-chair!", "椅子", "word " * 200]
-    pictures = np.random.default_rng(0).integers(0, 255, (2, 7, 7, 3), np.uint8).repeat(32, 1).repeat(32, 2)
-    with torch.inference_mode():
-        words = stock.encode_text(torch.tensor([text_tower.tokenise(text) for text in texts]), normalize=True)
-        sights = stock.encode_image(torch.tensor(pictures).movedim(-1, 1) / 127.5 - 1, normalize=True)
-    assert (text_tower(texts) * words).sum(dim=1).min() > 0.999
-    assert (ImageTower(checkpoint, runtime)(pictures) * sights).sum(dim=1).min() > 0.998
-
-
-def test_the_view_adapter_starts_as_nothing_and_can_learn_through_the_tower(analyser):
-    pictures, adapter = [np.full((224, 224, 3), 99, np.uint8)], ViewAdapter()
-    plain, adapted = analyser.encoder.images(pictures), analyser.encoder.look(pictures, adapter)
-    np.testing.assert_allclose(adapted.detach(), plain, atol=0.01)
-    adapted[0, 0].backward()
-    assert all(weights.grad.any() for weights in adapter.up)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,33 @@
+"""A linear layer in 8-bit integers, for x86 CPUs that have no bf16."""
+
+import torch
+
+MIDDLE, LOW = 128, 32
+"""Which of the 256 levels stands for zero. The low one suits a GELU's output, which is seldom negative."""
+
+
+class Int8Linear:
+    """Each output and each token has a scale of its own, so there is nothing to calibrate."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, zero: int) -> None:
+        self.bias, self.zero = bias, zero
+        self.scales = weight.abs().amax(dim=1) / 127
+        self.zeros = torch.zeros(len(weight), dtype=torch.long)
+        self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round_().char(), None)
+
+    def __call__(self, x: torch.Tensor) -> torch.Tensor:
+        low, high = x.amin(dim=-1, keepdim=True), x.amax(dim=-1, keepdim=True)
+        steps = torch.maximum(high / (255 - self.zero), -low / self.zero).clamp_(min=1e-12)
+        levels = torch.addcdiv(torch.tensor(self.zero + 0.5), x, steps).byte()
+        products = torch.ops.onednn.qlinear_pointwise(
+            *(levels, 1.0, self.zero),
+            *(self.packed, self.scales, self.zeros),
+            bias=None,
+            output_scale=1.0,
+            output_zero_point=0,
+            output_dtype=torch.float32,
+            post_op_name="none",
+            post_op_args=[],
+            post_op_algorithm="",
+        )
+        return torch.addcmul(self.bias, products, steps)
