@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from shapeseek.analysis.engine import Engine
     from shapeseek.model.frozen import Encoder
 
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 """Raise it when the same weights give other results, so that `index` refreshes stored rows."""
 
 

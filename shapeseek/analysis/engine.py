@@ -67,6 +67,11 @@ class Engine:
     def fuse(self, shapes: np.ndarray, views: np.ndarray, sources: Sequence[int]) -> np.ndarray:
         return self.model.gate(self.tensor(shapes), self.tensor(views), self.tensor(sources)).cpu().numpy()
 
+    @torch.no_grad()
+    def uprightness(self, views: np.ndarray) -> np.ndarray:
+        """See `PoseJudge`."""
+        return self.model.pose_judge(self.tensor(views)).cpu().numpy()
+
     def familiarities(self, vectors: np.ndarray) -> np.ndarray:
         """(B,) likeness to the nearest word."""
         return (self.tensor(vectors) @ self.model.captioner.table.T).amax(dim=1).cpu().numpy()

@@ -15,8 +15,10 @@ from shapeseek.geometry.sampling import sample_surface
 from shapeseek.geometry.types import Geometry
 from shapeseek.model.fusion import Source
 
-FAMILIAR = 15.0
+FAMILIAR = 10.0
 """Log odds for each unit of likeness to the nearest word: a thing is known best the right way up."""
+JUDGED = 0.6
+"""How far the pose judge is believed, since it often errs where the pose head does."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def analyse_shapes(engine: Engine, shapes: Sequence[tuple[Geometry, Verdict]]) -
     portraits = in_parallel(portray, geometries, ups)
     streams = run_streams(engine, portraits)
     fused = engine.fuse(streams.shapes, streams.views, streams.sources)
-    weights = np.array(odds) * np.exp(FAMILIAR * engine.familiarities(fused))
+    evidence = FAMILIAR * engine.familiarities(fused) + JUDGED * engine.uprightness(streams.views)
+    weights = np.array(odds) * np.exp(evidence)
 
     counts = [len(verdict.ups) for _, verdict in shapes]
     vectors = unit_sums(weights[:, None] * fused, counts)

@@ -28,7 +28,7 @@ HOLDS = ROTATIONS[:3]
 """The ways in which a cloud is shown to the pose head."""
 TRUST = 0.4
 """The pose head is surer of itself than it is right, on shapes that it has not seen."""
-IN_THE_RUNNING = 0.25
+IN_THE_RUNNING, IN_THE_RUNNING_IF_SPARSE = 0.25, 0.15
 """An axis with this share of the best one's odds is worth a look too."""
 
 
@@ -91,8 +91,8 @@ def _likely_ups(geometry: Geometry, kind: Kind, chances: np.ndarray) -> dict[Sig
     habits = ARTWORK_HABITS if geometry.has_colour and not geometry.is_cloud else PART_HABITS
     log_odds = TRUST * chances + habits + ON_THE_GROUND * _stands_on_zero(geometry)
     odds = np.exp(log_odds - log_odds.max())
-    best = np.argsort(-odds)[: 3 if is_sparse(geometry) else 2]
-    return {AXES[axis]: float(odds[axis]) for axis in best if odds[axis] > IN_THE_RUNNING}
+    most, least_odds = (len(AXES), IN_THE_RUNNING_IF_SPARSE) if is_sparse(geometry) else (2, IN_THE_RUNNING)
+    return {AXES[axis]: float(odds[axis]) for axis in np.argsort(-odds)[:most] if odds[axis] > least_odds}
 
 
 def _stands_on_zero(geometry: Geometry) -> np.ndarray:

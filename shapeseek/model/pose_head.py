@@ -1,4 +1,4 @@
-"""The pose head: which way up is a cloud, and is it a room?"""
+"""Which way up is a thing? The pose head guesses from its points, and the judge from its pictures."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from shapeseek.geometry.pose import AXES
+from shapeseek.model.config import EMBEDDING
 
 
 class Pose(NamedTuple):
@@ -28,3 +29,13 @@ class PoseHead(nn.Module):
         """From the (B, D) queries that stand for whole clouds."""
         logits = self.layers(queries).float()
         return Pose(logits[:, :-1].log_softmax(dim=1), logits[:, -1])
+
+
+class PoseJudge(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(EMBEDDING, 64), nn.GELU(), nn.Linear(64, 1, bias=False))
+
+    def forward(self, views: torch.Tensor) -> torch.Tensor:
+        """(..., 768) unit vectors -> (...) log odds of being upright, against other poses of the shape."""
+        return self.layers(views * EMBEDDING**0.5)[..., 0]

@@ -13,6 +13,7 @@ from shapeseek.errors import ModelUnavailableError
 from shapeseek.model.captioner import Captioner, Vocabulary
 from shapeseek.model.config import PRESETS, Preset
 from shapeseek.model.fusion import Calibration, Gate
+from shapeseek.model.pose_head import PoseJudge
 from shapeseek.model.prompt_stage import PromptStage
 from shapeseek.model.stream import Stream3D
 from shapeseek.model.view_adapter import ViewAdapter
@@ -26,6 +27,7 @@ class Uni3DL(nn.Module):
         self.preset = preset
         self.stream = Stream3D(PRESETS[preset])
         self.view_adapter = ViewAdapter()
+        self.pose_judge = PoseJudge()
         self.gate = Gate()
         self.calibration = Calibration()
         self.captioner = Captioner(vocabulary)

@@ -23,6 +23,7 @@ from shapeseek.training.captioning import fit_captioner
 from shapeseek.training.catalogue import find_entries
 from shapeseek.training.gating import fit_gate, sample_shapes
 from shapeseek.training.held_out import HeldOut
+from shapeseek.training.judging import fit_pose_judge, see_poses
 from shapeseek.training.labelled_scans import MixedPool, with_scans
 from shapeseek.training.nouns import choose_vocabulary
 from shapeseek.training.pack import Pack, to_int8
@@ -90,7 +91,7 @@ def train(folders: Sequence[Path], out: Path, options: Options, encoder: Encoder
     _heavy_stage(trainer, options.workers)
     fit_view_adapter(model.eval().view_adapter, encoder, pack, recipe, options.workers, options.seed)
     if options.scratch:
-        _fit_small_heads(model, trainer)
+        _fit_small_heads(engine, trainer, options.workers)
     held_out = HeldOut(engine, pack, options.up)
     fit_gate(held_out)
     model.save(out / FILE)
@@ -130,11 +131,12 @@ def _heavy_stage(trainer: StreamTrainer, workers: int) -> None:
                 progress.console.print(f"Step {trainer.step}: {', '.join(figures)}")
 
 
-def _fit_small_heads(model: Uni3DL, trainer: StreamTrainer) -> None:
+def _fit_small_heads(engine: Engine, trainer: StreamTrainer, workers: int) -> None:
     """A shortened heavy stage shortens this too."""
-    pack, pool = trainer.pack, trainer.rooms.pool
+    model, pack, pool = engine.model, trainer.pack, trainer.rooms.pool
     random, steps = np.random.default_rng(pool.seed), min(1 + trainer.step // 3, MOST_LIGHT_STEPS)
     rooms = (pool[number] for number in trainer.rooms.in_use(trainer.step))
+    fit_pose_judge(model.pose_judge, see_poses(engine, pack, steps, workers, pool.seed), steps)
     fit_captioner(model.captioner, pack, steps, random)
     fit_prompt_stage(model.prompt_stage, rooms, trainer.targets.texts.cpu().numpy(), steps, random)
     sample_shapes(model.calibration, pack, random)

@@ -8,6 +8,7 @@ import torch
 
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.analysis.results import STRUCTURE
+from shapeseek.analysis.views import portray
 from shapeseek.geometry.palette import COLOUR_NAMES
 from shapeseek.geometry.pose import UPRIGHT, normalised, rotated
 from shapeseek.geometry.readers import read
@@ -62,6 +63,12 @@ def test_sparse_clouds_on_any_side_are_recognised(analyser, shapes):
     clouds = [sample_surface(Geometry(shape.vertices, shape.faces), 1024) for shape in shapes]
     turned = [rotated(cloud, UPRIGHT[up].T) for cloud, up in zip(clouds, ("x", "-z", "-y", "y"), strict=True)]
     assert named(analyser, analyser.analyse(turned)) == NAMES
+
+
+def test_the_judge_prefers_an_upright_shape_to_one_on_its_head_or_side(analyser, shapes):
+    for shape in shapes[:3]:
+        pictures = [portray(shape, up).pictures[0] for up in ("z", "-z", "y")]
+        assert analyser.engine.uprightness(analyser.engine.see(pictures)).argmax() == 0
 
 
 def test_a_stray_point_does_not_spoil_a_cloud(analyser, shapes):
