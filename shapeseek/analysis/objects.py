@@ -15,7 +15,7 @@ from shapeseek.geometry.palette import NO_COLOUR, palette
 from shapeseek.geometry.types import Geometry
 from shapeseek.model.captioner import Caption
 from shapeseek.model.fusion import Source
-from shapeseek.synthetic.furniture import CLASSES, ROLES
+from shapeseek.synthetic.furniture import CLASSES
 
 QUERY_SHARE = 0.3
 """Beside the gate's vector. An object's queries know what the gate cannot: its size and its place."""
@@ -35,8 +35,10 @@ class Appearance:
 class ObjectDescriber:
     """For the objects of one upright scan in metres. Each is given as its rows of `points`."""
 
-    def __init__(self, engine: Engine, points: np.ndarray, colours: np.ndarray | None) -> None:
-        self.engine, self.points, self.colours = engine, points, colours
+    def __init__(
+        self, engine: Engine, points: np.ndarray, colours: np.ndarray | None, expected: Sequence[str]
+    ) -> None:
+        self.engine, self.points, self.colours, self.expected = engine, points, colours, expected
         self._plan = KDTree(points[:, :2], leafsize=256, balanced_tree=False)
 
     def things(self, members: Sequence[np.ndarray], queries: np.ndarray) -> Iterator[Appearance]:
@@ -76,7 +78,7 @@ class ObjectDescriber:
         palettes = np.tile(NO_COLOUR, (len(members), 1))
         if self.colours is not None:
             palettes[:] = [palette(self.colours[rows]) for rows in members]
-        return self.engine.caption(vectors, palettes, expected=list(ROLES))
+        return self.engine.caption(vectors, palettes, expected=self.expected)
 
     def _colours(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.colours is None else self.colours[rows]

@@ -17,7 +17,7 @@ from shapeseek.geometry.palette import NO_COLOUR
 from shapeseek.geometry.segments import segment_cloud
 from shapeseek.geometry.types import UNPAINTED, Geometry, SignedAxis
 from shapeseek.model.captioner import Caption
-from shapeseek.synthetic.furniture import CLUTTER
+from shapeseek.synthetic.furniture import CLUTTER, ROLES, TABLE_TOP_THINGS
 
 LEAST_SCORE, FEWEST_POINTS = 0.2, 20
 PREVIEW_POINTS = 200_000
@@ -33,7 +33,8 @@ def analyse_scene(engine: Engine, geometry: Geometry, up: SignedAxis) -> Analysi
     picture = overview(preview.points * scan.zoom, None if scan.colours is None else preview.colours)
     contents = unit(sum((thing.vector for thing in objects), np.zeros_like(found.whole)))
     vector = unit(engine.encoder.images([picture])[0] + found.whole + contents)
-    place = engine.caption(vector[None], NO_COLOUR[None], places=True)[0]
+    expected = () if scan.zoom == 1 else ("table top",)
+    place = engine.caption(vector[None], NO_COLOUR[None], places=True, expected=expected)[0]
     scene = Scene(tuple(objects), np.append(owners, np.int32(-1))[scan.cells], preview)
     return Analysis(vector, scene_caption(place, objects), jpeg(picture), up, scene)
 
@@ -49,14 +50,14 @@ def _segment(engine: Engine, scan: Survey) -> Instances:
 
 def _objects(engine: Engine, scan: Survey, found: Instances) -> tuple[list[SceneObject], np.ndarray]:
     """The surest things first and the structure last, with the (P,) id of each of the scan's points."""
-    describer = ObjectDescriber(engine, scan.points, scan.colours)
+    names, expected = (STRUCTURE, tuple(ROLES)) if scan.zoom == 1 else (TABLE_TOP_STRUCTURE, TABLE_TOP_THINGS)
+    describer = ObjectDescriber(engine, scan.points, scan.colours, expected)
     members = _members(found.owners, len(found.scores))
     kept = [
         n for n, rows in enumerate(members) if len(rows) >= FEWEST_POINTS and found.scores[n] >= LEAST_SCORE
     ]
     things = sorted((n for n in kept if n >= len(STRUCTURE)), key=lambda n: -found.scores[n])
     parts = [n for n in kept if n < len(STRUCTURE)]
-    names = STRUCTURE if scan.zoom == 1 else TABLE_TOP_STRUCTURE
     described = [
         *describer.things([members[n] for n in things], found.embeddings[things]),
         *(describer.structure(members[n], names[n]) for n in parts),

@@ -136,7 +136,7 @@ class Captioner(nn.Module):
             noun_now = (nouns.logsumexp(dim=1) > modifier.values) | (written.shape[1] == LONGEST - 2)
             chosen = torch.where(noun_now, known + nouns.argmax(dim=1), modifier.indices)[:, None]
             written, barred = torch.cat([written, chosen], dim=1), barred.scatter(1, chosen, True)
-        vague = (likeness[:, known:].amax(dim=1) < RECOGNISED) & bool(expected)
+        vague = (likeness[:, known:].amax(dim=1) < RECOGNISED) & (bool(expected) and not places)
         return [self._caption(*row) for row in zip(written.tolist(), vague.tolist(), strict=True)]
 
     def _caption(self, tokens: list[int], vague: bool) -> Caption:

@@ -90,6 +90,8 @@ CLUTTER = "object"
 STRUCTURE = ("wall", "floor", "ceiling")
 """The labels of the objects that make up the room itself."""
 CLASSES = (*STRUCTURE, *ROLES, CLUTTER)
+TABLE_TOP_THINGS = ("box", "book", "bottle", "cup", "bowl", "plate", "plant", "lamp", "laptop", "keyboard")
+"""What is expected in place of furniture, in a scan that is too small for a room."""
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shapeseek.errors import ShapeseekError
 from shapeseek.model.captioner import MODIFIERS, Vocabulary
-from shapeseek.synthetic.furniture import CLASSES
+from shapeseek.synthetic.furniture import CLASSES, TABLE_TOP_THINGS
 from shapeseek.training.pack import Pack
 
 MOST_THINGS = 2700
@@ -80,7 +80,9 @@ def choose_vocabulary(pack: Pack, wordnet: Path) -> Vocabulary:
             merit.pop(adjective, None)
     ranked = sorted((noun for noun in merit if merit[noun] > 0), key=lambda noun: (-merit[noun], noun))
     things = [
-        noun for noun in dict.fromkeys([*CLASSES, *BEINGS, *ranked]) if noun not in (*MODIFIERS, *PLACES)
+        noun
+        for noun in dict.fromkeys([*CLASSES, *TABLE_TOP_THINGS, *BEINGS, *ranked])
+        if noun not in (*MODIFIERS, *PLACES)
     ]
     return Vocabulary(PLACES, tuple(things[:MOST_THINGS]))
 

@@ -96,6 +96,7 @@ def test_what_a_small_scan_stands_on_is_a_table(analyser, shapes):
     (analysis,) = analyser.analyse([sample_surface(merge([board, teapot]), 30_000)], kind="scene", up="z")
     largest = np.bincount(analysis.scene.instance + 1).argmax() - 1
     assert analysis.scene.objects[largest].label == "table" and len(analysis.scene.objects) > 1
+    assert analysis.caption.startswith("a table top")
 
 
 def test_a_room_in_millimetres_with_y_up_is_found_to_be_one(analyser, demo):
