@@ -105,7 +105,7 @@ def _scene_odds(geometry: Geometry) -> float:
     """Log odds from what the head does not see: how many points, how large, and where."""
     low, high = geometry.bounds
     size, shortest = (high - low).max(), (high - low).min()
-    room_sized = any(1.8 < shortest * metres < 6 for metres in (1, 0.001))
+    room_sized = any(1.8 < shortest * metres < 6 for metres in (1, 0.001)) and not _is_solid(geometry)
     # Sets of objects come in the unit cube or sphere, with a corner, the middle or the mean at 0.
     origins = np.array([low, (low + high) / 2, geometry.vertices.mean(axis=0)])
     normalised = size < 2.05 and np.abs(origins).max(axis=1).min() < 0.005 * size
@@ -113,6 +113,14 @@ def _scene_odds(geometry: Geometry) -> float:
         return -3.0
     odds = 9.0 if room_sized else 5.0 if geometry.is_cloud else 2.0  # most dense meshes are of one thing
     return odds + float(np.log10(len(geometry.vertices) / 10_000))
+
+
+def _is_solid(geometry: Geometry) -> bool:
+    """As a part for printing is. A room's mesh has holes, or faces inwards, or is mostly air."""
+    normals, areas = face_normals(geometry.vertices, geometry.faces)
+    corners = geometry.vertices[geometry.faces[:, 0]] - geometry.bounds[0]
+    is_closed = np.linalg.norm(areas @ normals) < 1e-5 * areas.sum()
+    return bool(is_closed and areas @ (normals * corners).sum(axis=1) / 3 > 0.2 * geometry.extent.prod())
 
 
 def _known_kind(geometry: Geometry) -> Kind | None:

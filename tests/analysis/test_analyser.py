@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+import trimesh
 
 from shapeseek.analysis.analyser import Analyser
 from shapeseek.analysis.results import STRUCTURE
+from shapeseek.analysis.triage import triage
 from shapeseek.analysis.views import portray
 from shapeseek.geometry.palette import COLOUR_NAMES
 from shapeseek.geometry.pose import UPRIGHT, normalised, rotated
@@ -87,6 +89,14 @@ def test_broad_labels_are_confident_and_unrelated_ones_are_not(analyser, shapes)
     assert chances.argmax(axis=1).tolist() == [0, 0, 1] and confident.all()
     unrelated = analyser.embed_labels(["giraffe", "volcano", "trumpet"])
     assert not analyser.label_probabilities(vectors, unrelated)[1].any()
+
+
+def test_a_dense_solid_of_a_rooms_size_is_a_shape_and_the_same_walls_facing_in_are_a_scene(analyser):
+    block = trimesh.creation.box((5, 4, 2.5)).subdivide_to_size(0.1)
+    solid = Geometry(np.array(block.vertices), block.faces.astype(np.int32))
+    hollow = replace(solid, faces=solid.faces[:, ::-1].copy())
+    verdicts = triage(analyser.engine, [solid, hollow], "auto", "z")
+    assert [verdict.kind for verdict in verdicts] == ["shape", "scene"]
 
 
 def test_what_a_small_scan_stands_on_is_a_table(analyser, shapes):
