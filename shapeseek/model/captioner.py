@@ -50,7 +50,8 @@ class Caption:
 
     def __str__(self) -> str:
         phrase = " ".join([*self.modifiers, self.noun])
-        if self.noun.endswith("s") and not self.noun.endswith(("ss", "us")):
+        head = self.noun.partition(" of ")[0]
+        if head.endswith("s") and not head.endswith(("ss", "us", "is", "canvas", "lens", "ceratops")):
             return phrase
         vowel = phrase[0] in "aeiou" and not phrase.startswith(("uni", "ur", "ut", "uk", "us", "eu"))
         return f"{'an' if vowel else 'a'} {phrase}"

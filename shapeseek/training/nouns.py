@@ -42,6 +42,11 @@ PLACES = (
     "table top",
 )
 BEINGS = ("man", "woman", "boy", "girl", "baby", "skull", "skeleton", "rock", "hand", "book", "logs")
+MISFITS = {
+    *("bed bunk", "bed floor", "pipe straight", "pot stew", "road corner", "table round", "wall corner"),
+    *("arms", "bacteria", "colors", "cows", "dive", "flats", "irons", "oxen", "quarters", "stacks", "works"),
+}
+"""They pass the rules below, but are file names back to front, or are read in another sense."""
 
 
 @dataclass(frozen=True)
@@ -79,11 +84,8 @@ def choose_vocabulary(pack: Pack, wordnet: Path) -> Vocabulary:
         if whole_names[adjective] < 2:
             merit.pop(adjective, None)
     ranked = sorted((noun for noun in merit if merit[noun] > 0), key=lambda noun: (-merit[noun], noun))
-    things = [
-        noun
-        for noun in dict.fromkeys([*CLASSES, *TABLE_TOP_THINGS, *BEINGS, *ranked])
-        if noun not in (*MODIFIERS, *PLACES)
-    ]
+    candidates = dict.fromkeys([*CLASSES, *TABLE_TOP_THINGS, *BEINGS, *ranked])
+    things = [noun for noun in candidates if noun not in (*MODIFIERS, *PLACES, *MISFITS)]
     return Vocabulary(PLACES, tuple(things[:MOST_THINGS]))
 
 

@@ -92,3 +92,8 @@ def test_objects_that_cross_tile_borders_stay_whole():
 def test_a_caption_lists_only_what_the_place_does_not_imply(place, labels, caption):
     objects = [SimpleNamespace(label=label, score=1, upright_box=(0, 0, 0, 1, 1, 1)) for label in labels]
     assert scene_caption(Caption((), place), objects) == caption
+
+
+@pytest.mark.parametrize("phrase", ["an oven", "a triceratops", "a chest of drawers", "a cactus", "stairs"])
+def test_only_a_plural_goes_without_an_article(phrase):
+    assert str(Caption((), phrase.removeprefix("an ").removeprefix("a "))) == phrase
