@@ -25,17 +25,17 @@ def signature(geometry: Geometry) -> np.ndarray:
     low, high = geometry.bounds
     vertices = (geometry.vertices - (low + high) / 2) / (high - low).max()
     faces = geometry.faces
-    normals = np.zeros((3, 3))
-    for _, crossed in _triangles(vertices, faces):
-        normals += (crossed.T / np.maximum(np.linalg.norm(crossed, axis=1), 1e-30)) @ crossed
-    area = np.trace(normals) / 2
+    normals, first = np.zeros((3, 3)), np.zeros(3)
+    for corners, crossed, areas in _triangles(vertices, faces):
+        normals += (crossed.T / np.maximum(4 * areas, 1e-30)) @ crossed
+        first += np.tensordot(areas, corners, 1).mean(axis=0)
+    area = np.trace(normals)
     if area > 0:
-        normals /= 2 * area
-    else:
-        faces = faces[:0]  # with no surface, the vertices are all there is
+        normals, centre = normals / area, first / area
+    else:  # with no surface, the vertices are all there is
+        faces, centre = faces[:0], vertices.mean(axis=0)
 
     total = area or len(vertices)
-    centre = sum(weights @ points for points, weights in _masses(vertices, faces)) / total
     second, third, fourth = np.zeros((3, 3)), np.zeros(3), np.zeros((3, 3))
     for points, weights in _masses(vertices - centre, faces):
         weighted = points.T * (weights / total)
@@ -72,11 +72,12 @@ def _handedness(vector: np.ndarray, first: np.ndarray, second: np.ndarray) -> fl
     return 20 * float(vector @ twist[(1, 2, 0), (2, 0, 1)])
 
 
-def _triangles(vertices: np.ndarray, faces: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """(F, 3, 3) corners, and (F, 3) normals as long as twice the area."""
+def _triangles(vertices: np.ndarray, faces: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+    """(F, 3, 3) corners, (F, 3) normals as long as twice the area, and (F,) areas."""
     for start in range(0, len(faces), _CHUNK):
-        corners = vertices[faces[start : start + _CHUNK]]
-        yield corners, np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        corners = vertices.take(faces[start : start + _CHUNK], axis=0)
+        crossed = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        yield corners, crossed, np.sqrt(np.einsum("ij,ij->i", crossed, crossed)) / 2
 
 
 def _masses(vertices: np.ndarray, faces: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -85,8 +86,5 @@ def _masses(vertices: np.ndarray, faces: np.ndarray) -> Iterator[tuple[np.ndarra
         for start in range(0, len(vertices), _CHUNK):
             points = vertices[start : start + _CHUNK]
             yield points, np.ones(len(points))
-    for corners, crossed in _triangles(vertices, faces):
-        yield (
-            (_NODES @ corners).reshape(-1, 3),
-            np.outer(np.linalg.norm(crossed, axis=1) / 2, _WEIGHTS).ravel(),
-        )
+    for corners, _, areas in _triangles(vertices, faces):
+        yield (_NODES @ corners).reshape(-1, 3), np.outer(areas, _WEIGHTS).ravel()
