@@ -1,9 +1,17 @@
-"""A linear layer in 8-bit integers, for x86 CPUs that have no bf16."""
+"""Frozen linear layers for x86 CPUs, whose weights are laid out for oneDNN once and not on every call."""
 
 import torch
 
 MIDDLE, LOW = 128, 32
 """Which of the 256 levels stands for zero. The low one suits a GELU's output, which is seldom negative."""
+
+
+class Bf16Linear:
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
+        self.packed, self.bias = torch.ops.mkldnn._reorder_linear_weight(weight, None), bias
+
+    def __call__(self, x: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
 
 
 class Int8Linear:

@@ -5,7 +5,7 @@ start quickly. A test holds the outputs to open_clip's.
 """
 
 import string
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from shapeseek.model.device import Runtime
-from shapeseek.model.int8 import LOW, MIDDLE, Int8Linear
+from shapeseek.model.packed import LOW, MIDDLE, Bf16Linear, Int8Linear
 from shapeseek.model.view_adapter import LAYERS, WIDTH, ViewAdapter
 
 HEADS = 12
@@ -80,17 +80,20 @@ class ImageTower(_Tower):
             self.file.get_tensor(self.prefix + name).to(runtime.device)
             for name in ("patch_embed.proj.weight", "patch_embed.proj.bias", "pos_embed")
         )
-        self.quantised: dict[str, Int8Linear] = {}
-        if runtime.int8:
-            _, qkv, out, _, expand, shrink = self.block_parts
-            zeros = {qkv: MIDDLE, out: MIDDLE, expand: MIDDLE, shrink: LOW}
-            for layer, (part, zero) in product(range(1, LAYERS), zeros.items()):
-                name = f"{self.block}.{layer}.{part}"
-                self.quantised[name] = Int8Linear(*self.parameters(name), zero)
+        self.packed = dict(self._packed_layers())
+
+    def _packed_layers(self) -> Iterator[tuple[str, Bf16Linear | Int8Linear]]:
+        _, qkv, out, _, expand, shrink = self.block_parts
+        for layer, part in product(range(1, LAYERS), (qkv, out, expand, shrink)):
+            name = f"{self.block}.{layer}.{part}"
+            if self.runtime.int8:
+                yield name, Int8Linear(*self.parameters(name), zero=LOW if part == shrink else MIDDLE)
+            elif self.runtime.device.type == "cpu" and self.runtime.dtype == torch.bfloat16:
+                yield name, Bf16Linear(*self.parameters(name))
 
     def linear(self, x: torch.Tensor, name: str) -> torch.Tensor:
-        if name in self.quantised and not x.requires_grad:
-            return self.quantised[name](x)
+        if name in self.packed and not x.requires_grad:
+            return self.packed[name](x)
         return super().linear(x, name)
 
     def __call__(self, images: np.ndarray, adapter: ViewAdapter | None = None) -> torch.Tensor:

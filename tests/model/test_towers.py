@@ -14,9 +14,11 @@ from shapeseek.model.view_adapter import ViewAdapter
 from shapeseek.synthetic.demo import write_demo
 
 CPU = torch.device("cpu")
-FP32, BF16 = Runtime(CPU, torch.float32), Runtime(CPU, torch.bfloat16)
+FP32 = Runtime(CPU, torch.float32)
 INT8 = Runtime(CPU, torch.float32, int8=True)
 on_x86 = pytest.mark.skipif("AVX" not in torch.backends.cpu.get_cpu_capability(), reason="int8 is for x86")
+BF16 = Runtime(CPU, torch.bfloat16)
+with_bf16 = pytest.mark.skipif(choose_runtime("cpu") != BF16, reason="this CPU has no bf16")
 
 
 def test_the_towers_equal_open_clips():
@@ -34,7 +36,9 @@ def test_the_towers_equal_open_clips():
     assert (ImageTower(checkpoint, FP32)(pictures) * sights).sum(dim=1).min() > 0.9999
 
 
-@pytest.mark.parametrize(("runtime", "least"), [(BF16, 0.999), pytest.param(INT8, 0.99, marks=on_x86)])
+@pytest.mark.parametrize(
+    ("runtime", "least"), [pytest.param(BF16, 0.999, marks=with_bf16), pytest.param(INT8, 0.99, marks=on_x86)]
+)
 def test_renders_look_the_same_in_every_precision_and_batch(analyser, tmp_path, runtime, least):
     chair, adapter = read(write_demo(tmp_path).shapes["chair"]).geometry, analyser.engine.model.view_adapter
     cloud = sample_surface(Geometry(chair.vertices, chair.faces), 1024)
@@ -45,7 +49,7 @@ def test_renders_look_the_same_in_every_precision_and_batch(analyser, tmp_path, 
     assert encoder.images(renders[-1:], adapter)[0] @ seen[-1] > 0.999
 
 
-@pytest.mark.parametrize("runtime", [BF16, pytest.param(INT8, marks=on_x86)])
+@pytest.mark.parametrize("runtime", [pytest.param(BF16, marks=with_bf16), pytest.param(INT8, marks=on_x86)])
 def test_the_view_adapter_starts_as_nothing_and_can_learn_through_the_tower(runtime):
     encoder, adapter = FrozenEncoder(runtime), ViewAdapter()
     pictures = [np.full((224, 224, 3), 99, np.uint8)]
