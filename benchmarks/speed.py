@@ -40,7 +40,7 @@ from shapeseek.store.records import Item
 from shapeseek.synthetic.demo import write_demo
 
 ROOM_POINTS, FLOOR_POINTS, POINTS_PER_FLOOR_ROOM = 150_000, 20_000_000, 1_000_000
-BASELINE_SHAPES, COLD_RUNS = 12, 3
+USUAL_SHAPES, TUNED_SHAPES, COLD_RUNS = 12, 96, 3
 QUERY = "a wooden chair"
 
 # A child starts with its parent's peak memory, so a small process stands between.
@@ -116,11 +116,12 @@ def shapes(setting: Setting) -> None:
     command = "-m", "shapeseek", "--library", setting.scratch / "by-command", "index", setting.shapes
     by_command, peak = run_python(*command)
 
-    sample = np.random.default_rng(0).permutation(items)[: setting.scaled(BASELINE_SHAPES)].tolist()
+    shuffled = np.random.default_rng(0).permutation(items).tolist()
+    few, many = (shuffled[: setting.scaled(count)] for count in (USUAL_SHAPES, TUNED_SHAPES))
     tuned_dtype = choose_runtime("cpu").dtype  # a CPU without bf16 would only emulate it
-    usual, tuned = stock_seconds(sample, 12, torch.float32), stock_seconds(sample, 4, tuned_dtype)
-    report(f"a shape by 12 stock views in fp32, mean of {len(sample)}", usual, "a unit", setting.unit)
-    report(f"a shape by 4 stock views in {tuned_dtype}, the same", tuned, "a unit", setting.unit)
+    usual, tuned = stock_seconds(few, 12, torch.float32), stock_seconds(many, 4, tuned_dtype)
+    report(f"a shape by 12 stock views in fp32, mean of {len(few)}", usual, "a unit", setting.unit)
+    report(f"a shape by 4 stock views in {tuned_dtype}, mean of {len(many)}", tuned, "a unit", setting.unit)
     for way, took in (("the API", through_api), (f"a new process (peak {peak:.1f} GB)", by_command)):
         each = took / len(items)
         gains = f"{usual / each:.1f}x as fast as 12 views, {tuned / each:.1f}x as fast as 4"
