@@ -118,9 +118,11 @@ def _scene_odds(geometry: Geometry) -> float:
 def _is_solid(geometry: Geometry) -> bool:
     """As a part for printing is. A room's mesh has holes, or faces inwards, or is mostly air."""
     normals, areas = face_normals(geometry.vertices, geometry.faces)
+    if np.linalg.norm(areas @ normals) >= 1e-5 * areas.sum():  # a closed surface's normals cancel
+        return False
     corners = geometry.vertices[geometry.faces[:, 0]] - geometry.bounds[0]
-    is_closed = np.linalg.norm(areas @ normals) < 1e-5 * areas.sum()
-    return bool(is_closed and areas @ (normals * corners).sum(axis=1) / 3 > 0.2 * geometry.extent.prod())
+    volume = np.einsum("f,fi,fi", areas, normals, corners) / 3
+    return bool(volume > 0.2 * geometry.extent.prod())
 
 
 def _known_kind(geometry: Geometry) -> Kind | None:
