@@ -1,6 +1,7 @@
 """Indexes a folder with a slow stand-in, as a process for the tests to kill, starve or race."""
 
 import resource
+import signal
 import sys
 import time
 
@@ -15,6 +16,7 @@ class SlowAnalyser(StandInAnalyser):
         return super().analyse(geometries, **options)
 
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
 with Library(analyser=SlowAnalyser()) as library:
     folder, *largest_file = sys.argv[1:]
     for limit in map(int, largest_file):
