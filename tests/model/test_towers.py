@@ -34,6 +34,7 @@ def test_the_towers_equal_open_clips():
         sights = stock.encode_image(torch.tensor(pictures).movedim(-1, 1) / 127.5 - 1, normalize=True)
     assert (text_tower(texts) * words).sum(dim=1).min() > 0.999
     assert (ImageTower(checkpoint, FP32)(pictures) * sights).sum(dim=1).min() > 0.9999
+    assert (ImageTower(checkpoint, choose_runtime("cpu"))(pictures) * sights).sum(dim=1).min() > 0.998
 
 
 @pytest.mark.parametrize(
@@ -49,11 +50,11 @@ def test_renders_look_the_same_in_every_precision_and_batch(analyser, tmp_path, 
     assert encoder.images(renders[-1:], adapter)[0] @ seen[-1] > 0.999
 
 
-@pytest.mark.parametrize("runtime", [pytest.param(BF16, marks=with_bf16), pytest.param(INT8, marks=on_x86)])
+@pytest.mark.parametrize("runtime", [choose_runtime("cpu"), pytest.param(INT8, marks=on_x86)])
 def test_the_view_adapter_starts_as_nothing_and_can_learn_through_the_tower(runtime):
     encoder, adapter = FrozenEncoder(runtime), ViewAdapter()
     pictures = [np.full((224, 224, 3), 99, np.uint8)]
     plain, adapted = encoder.images(pictures), encoder.look(pictures, adapter)
-    assert adapted.detach().numpy()[0] @ plain[0] > 0.99
+    np.testing.assert_allclose(adapted.detach(), plain, atol=0.01)
     adapted[0, 0].backward()
     assert all(weights.grad.any() for weights in adapter.up)
