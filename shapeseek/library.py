@@ -116,7 +116,8 @@ class Library(Browser):
         With `object`, `like` is an indexed scene, and shapes are matched to that object of it.
         Without `words`, names, tags and imported descriptions play no part.
         """
-        queries.exactly_one(object, text=text, image=image, like=like)
+        queries.exactly_one(text=text, image=image, like=like)
+        queries.object_needs_like(object, like)
         if text is not None:
             return self.search_many([text], k=k, where=where, words=words)[0]
         k = queries.result_count(k)
@@ -174,7 +175,8 @@ class Library(Browser):
         root: AnyPath | None = None,
     ) -> list[Located]:
         """The objects that best match a sentence, a picture or a 3D file, or that lie at a point."""
-        queries.exactly_one(object, text=text, image=image, like=like, at=at)
+        queries.exactly_one(text=text, image=image, like=like, at=at)
+        queries.object_needs_like(object, like)
         k = queries.result_count(k)
         text = None if text is None else queries.clean_text(text)
         named = [] if scene is None else [absolute(scene)]

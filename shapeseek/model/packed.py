@@ -28,8 +28,12 @@ class Int8Linear:
         steps = torch.maximum(high / (255 - self.zero), -low / self.zero).clamp_(min=1e-12)
         levels = torch.addcdiv(torch.tensor(self.zero + 0.5), x, steps).byte()
         products = torch.ops.onednn.qlinear_pointwise(
-            *(levels, 1.0, self.zero),
-            *(self.packed, self.scales, self.zeros),
+            qx=levels,
+            x_scale=1.0,
+            x_zero_point=self.zero,
+            qw=self.packed,
+            w_scale=self.scales,
+            w_zero_point=self.zeros,
             bias=None,
             output_scale=1.0,
             output_zero_point=0,

@@ -24,10 +24,13 @@ def result_count(k: int) -> int:
     return min(k, _MOST_RESULTS)
 
 
-def exactly_one(object_id: int | None, **queries: object) -> None:
+def exactly_one(**queries: object) -> None:
     if sum(query is not None for query in queries.values()) != 1:
         raise ShapeseekError(f"Give exactly one of: {', '.join(queries)}.")
-    if object_id is not None and queries["like"] is None:
+
+
+def object_needs_like(object_id: int | None, like: AnyPath | None) -> None:
+    if object_id is not None and like is None:
         raise ShapeseekError("`object` needs `like`: the scene that it is in.")
 
 
